@@ -1,0 +1,1 @@
+"""Timings, run from the repository root as `python -m benchmarks.NAME`."""

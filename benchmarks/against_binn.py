@@ -1,0 +1,102 @@
+"""pathlens beside `binn` 0.1.1: the same data, layers, batch size and epochs, each on all cores."""
+
+import contextlib
+import io
+import warnings
+
+import numpy as np
+import pandas as pd
+from binn import BINN, BINNDataLoader, BINNExplainer, BINNTrainer
+from binn.model.pathway_network import dataframes_to_pathway_network
+from binn.model.util import load_reactome_db
+
+import pathlens
+from benchmarks.harness import cohort, duration, header, row, scratch_workspace, seconds
+from pathlens.loaders.cohort import read_cohort
+from pathlens.loaders.stored_source import SNAPSHOT, open_source
+from pathlens.models.binn.learner import BinnLearner
+from pathlens.models.folds import hold_out
+from pathlens.models.importance import class_contrasts, summarise
+from pathlens.models.learner import Job
+from pathlens.models.preprocessing import fit_preprocessing, prepare
+from pathlens.platform.knowledge import shipped_reactome
+from pathlens.values.settings import choose_settings
+
+MODELS = 30
+EPOCHS = 50
+
+
+def compare(work, theirs, ours):
+    row(work, duration(theirs), duration(ours), f"{theirs / ours:,.0f}x")
+
+
+def quietly(work):
+    with contextlib.redirect_stdout(io.StringIO()):
+        return work()
+
+
+def time_masks(proteins, reactome):
+    """Both start from a DataFrame, with their knowledge loaded."""
+    table = pd.DataFrame({"Protein": proteins, "value": 1.0})
+
+    def ours():
+        return pathlens.masks(table, layering="paper")
+
+    def theirs():
+        dataframes_to_pathway_network(table, reactome["pathways"], reactome["mapping"]).get_connectivity_matrices(4)
+
+    first = seconds(ours)
+    seconds(ours, 20)
+    warm, peer = seconds(ours, 11), seconds(theirs)
+    compare(f"Masks, {len(table):,} proteins, first call", peer, first)
+    compare(f"Masks, {len(table):,} proteins, warm", peer, warm)
+
+
+def time_model(matrix, sheet):
+    table, design = pd.read_csv(matrix), pd.read_csv(sheet, sep="\t")
+    peer = quietly(lambda: BINN(data_matrix=table, network_source="reactome", n_layers=4, dropout=0.2))
+    loaders = quietly(
+        lambda: BINNDataLoader(peer).create_dataloaders(table, design, batch_size=8, validation_split=0.2)
+    )
+
+    # Neither side stops early, and both score a fifth of the samples after each epoch.
+    settings = choose_settings("paper", epochs=EPOCHS, patience=0)
+    aki, network = read_cohort(matrix, sheet, "group"), pathlens.masks(matrix, layering="paper").network
+    values = aki.matrix.values[pd.Index(aki.matrix.features).get_indexer(network.ids[: len(network.inputs)])]
+    x, rows = prepare(fit_preprocessing(values, settings), values), np.arange(len(aki.labels))
+    targets = np.column_stack([aki.labels, np.ones(len(rows))])
+    jobs = [Job(0, *hold_out(rows, aki.labels, rows, 0.2, (0,), seed), targets, (seed,)) for seed in range(MODELS)]
+    learner = BinnLearner(network, 2, settings)
+
+    def fit(some):
+        return learner.fit(x[None], some, lambda steps: None)[0]
+
+    def explain():
+        summarise(network, learner.explain(weights, x, x), class_contrasts(aki.labels, 2), "subgraph")
+
+    weights = fit(jobs[:1])
+    explain()
+    theirs = seconds(lambda: quietly(lambda: BINNTrainer(peer).fit(loaders, num_epochs=EPOCHS, learning_rate=1e-3)), 3)
+    compare(
+        f"Training, {EPOCHS} epochs at batch 8, per model of {MODELS}", theirs, seconds(lambda: fit(jobs), 3) / MODELS
+    )
+    compare("The same, one model alone", theirs, seconds(lambda: fit(jobs[:1]), 3))
+    theirs = seconds(lambda: BINNExplainer(peer.eval()).explain_single(loaders))
+    compare(f"Deep SHAP, all layers, {len(x)} samples against {len(x)}", theirs, seconds(explain, 5))
+
+
+def main():
+    warnings.simplefilter("ignore")
+    matrix, sheet = cohort("aki")
+    annotations = open_source(SNAPSHOT).annotations.query("namespace == 'uniprot'")
+    with scratch_workspace():
+        shipped_reactome()
+        reactome = load_reactome_db()
+        header("Work", "binn 0.1.1", "pathlens", "Ratio")
+        time_masks(pd.read_csv(matrix)["Protein"], reactome)
+        time_masks(annotations["molecule"].drop_duplicates().sample(8000, random_state=0).tolist(), reactome)
+        time_model(matrix, sheet)
+
+
+if __name__ == "__main__":
+    main()

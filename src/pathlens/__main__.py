@@ -1,0 +1,3 @@
+from pathlens.api.cli.app import main
+
+main()

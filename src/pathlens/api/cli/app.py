@@ -1,0 +1,44 @@
+"""The commands, gathered. Each imports what it needs when it runs, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from pathlens.api.cli import database, explore, knowledge, learn, runs
+from pathlens.errors import PathlensError
+
+app = typer.Typer(
+    help="Find the molecules and pathways that carry an outcome, and explore them as a graph.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(learn.app)
+app.add_typer(explore.app)
+app.add_typer(knowledge.load, name="load")
+app.add_typer(knowledge.sources, name="sources")
+app.add_typer(runs.app, name="runs")
+app.add_typer(database.app, name="db")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"pathlens {version('pathlens')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: bool = typer.Option(False, "--version", help="Print the version.", is_eager=True, callback=_print_version),
+) -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app(prog_name="pathlens")
+    except (PathlensError, OSError, MemoryError) as error:
+        print(f"Error: {str(error) or 'out of memory.'}", file=sys.stderr)
+        sys.exit(1)

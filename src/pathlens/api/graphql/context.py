@@ -1,0 +1,46 @@
+"""What one request may use."""
+
+import time
+from functools import cached_property
+
+import strawberry
+
+from pathlens.cypher.graph import Graph
+from pathlens.cypher.runs import active_run
+from pathlens.errors import InputError
+from pathlens.platform.workspace import Workspace
+
+MAX_OBJECTS = 200_000
+MAX_SECONDS = 60
+
+
+class Context:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._objects = 0
+
+    @cached_property
+    def _connection(self) -> tuple[Graph, float]:
+        """The graph, and the deadline. Starting the server does not count toward it."""
+        return self._workspace.graph, time.monotonic() + MAX_SECONDS
+
+    @property
+    def graph(self) -> Graph:
+        graph, deadline = self._connection
+        self.spend(0)
+        if time.monotonic() > deadline:
+            raise InputError(f"The query took more than {MAX_SECONDS} s, which is the limit. Ask for less at once.")
+        return graph
+
+    @cached_property
+    def active_run(self) -> str | None:
+        return active_run(self.graph)
+
+    def spend(self, objects: int) -> None:
+        """Count objects toward the request's limit."""
+        self._objects += objects
+        if self._objects > MAX_OBJECTS:
+            raise InputError(f"The answer has more than {MAX_OBJECTS:,} objects, which is the limit. Use `first`.")
+
+
+Info = strawberry.Info[Context, None]

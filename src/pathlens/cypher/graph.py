@@ -1,0 +1,112 @@
+"""A connection to Neo4j that runs the queries in ``queries/`` by name, and translates the driver's errors."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import neo4j
+from neo4j.exceptions import AuthError, DriverError, Neo4jError
+
+from pathlens.errors import DatabaseError
+from pathlens.values.stored import FORMAT, check_format
+
+QUERIES = Path(__file__).with_name("queries")
+READ_SECONDS = 60
+_SCHEMA = ("schema_key", "schema_run", "schema_source")
+_BATCH = 20_000
+
+Result = TypeVar("Result")
+
+# The driver warns of each retry; the error that ends them says all that matters.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+@cache
+def query_text(name: str) -> str:
+    return (QUERIES / f"{name}.cypher").read_text(encoding="utf-8")
+
+
+class Transaction:
+    """Every query returns at most one value: a list of collected rows is far cheaper than a record for each."""
+
+    def __init__(self, inner: neo4j.ManagedTransaction) -> None:
+        self._inner = inner
+
+    def run(self, query: str, /, **parameters: Any) -> Any:
+        record = self._inner.run(query_text(query), parameters).single()
+        return None if record is None else record[0]
+
+    def run_batches(self, query: str, /, rows: Sequence[Any], **parameters: Any) -> None:
+        for first in range(0, len(rows), _BATCH):
+            self.run(query, rows=rows[first : first + _BATCH], **parameters)
+
+
+class Graph:
+    def __init__(self, uri: str, username: str, password: str | None, database: str | None = None) -> None:
+        self.uri = uri
+        self._database = database
+        with self._translated():
+            self._driver = neo4j.GraphDatabase.driver(
+                uri,
+                auth=None if password is None else (username, password),
+                connection_timeout=10,
+                max_transaction_retry_time=5,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+        # Reads see this connection's earlier writes on a cluster too.
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+
+    def close(self) -> None:
+        self._driver.close()
+
+    def prepare(self) -> None:
+        """Check the connection and the graph's format; on first use, make our constraint and indexes."""
+        with self._translated():
+            self._driver.verify_connectivity()
+        found = self.read("format")
+        if found is None:
+            with self._translated(), self._session() as session:
+                for name in _SCHEMA:
+                    session.execute_write(lambda inner, name: Transaction(inner).run(name), name)
+            self.write(lambda transaction: None)
+        else:
+            check_format(found, f"The graph at {self.uri}")
+
+    def read(self, query: str, /, **parameters: Any) -> Any:
+        work = neo4j.unit_of_work(timeout=READ_SECONDS)(lambda inner: Transaction(inner).run(query, **parameters))
+        with self._translated(), self._session() as session:
+            return session.execute_read(work)
+
+    def write(self, work: Callable[[Transaction], Result]) -> Result:
+        """Do ``work`` in one transaction, which may be retried. Writers take turns, so they cannot deadlock."""
+
+        def locked(inner: neo4j.ManagedTransaction) -> Result:
+            transaction = Transaction(inner)
+            transaction.run("lock", format=FORMAT)
+            return work(transaction)
+
+        with self._translated(), self._session() as session:
+            return session.execute_write(locked)
+
+    def _session(self) -> neo4j.Session:
+        return self._driver.session(database=self._database, bookmark_manager=self._bookmarks)
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except AuthError:
+            raise DatabaseError(
+                f"Neo4j at {self.uri} refused the user or password. Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            ) from None
+        except Neo4jError as error:
+            raise DatabaseError(f"Neo4j at {self.uri} refused a query: {error.message}") from error
+        except DriverError as error:
+            raise DatabaseError(
+                f"Neo4j at {self.uri} cannot be reached: {str(error).splitlines()[0]} "
+                "Check NEO4J_URI, or run `pathlens db start` if the server is pathlens's own."
+            ) from error

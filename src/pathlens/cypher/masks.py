@@ -1,0 +1,59 @@
+"""The masks of a BINN. Cypher subsets, layers and rolls up; this module numbers what it returns."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+from pathlens.cypher.graph import Graph
+from pathlens.errors import InputError, listing
+from pathlens.values.knowledge import Feature, Source, pathway_key
+from pathlens.values.network import Network
+from pathlens.values.settings import Layering
+
+
+def layerize(graph: Graph, source: Source, features: Sequence[Feature], layers: int, layering: Layering) -> Network:
+    """The network of ``layers`` hidden layers over those features that reach a pathway.
+
+    Inputs are ordered by their molecules, so neither the order of the rows nor the kind of their identifiers
+    changes the arrays.
+    """
+    ordered = sorted(features, key=lambda feature: (feature.molecules, feature.label))
+    units = graph.read(
+        f"masks_{layering}",
+        source=source.id,
+        layers=layers,
+        molecules=[key for feature in ordered for key in feature.molecules],
+        rows=[row for row, feature in enumerate(ordered) for _ in feature.molecules],
+    )
+    if not units:
+        raise InputError(
+            f"None of the {len(features):,} rows ({listing((feature.label for feature in features), 3)}) is in a "
+            f"pathway of {source}. Expected UniProt accessions, gene symbols, Entrez or Ensembl ids in the first "
+            "column. For another species, run `pathlens load reactome --species NAME`."
+        )
+    unit_layers, ids, depths, names, members, feeds = zip(*units, strict=True)
+    rows = [list(chain.from_iterable(groups)) for groups in members]
+    used, member_sources = np.unique(np.fromiter(chain.from_iterable(rows), int), return_inverse=True)
+    inputs = tuple(ordered[row] for row in used)
+    hidden = len(inputs) + np.arange(len(units))
+    number = dict(zip(zip(unit_layers, ids, depths, strict=True), hidden.tolist(), strict=True))
+
+    fed = [number[layer + 1, id_, depth] for layer, ends in zip(unit_layers, feeds, strict=True) for id_, depth in ends]
+    sources = np.concatenate([member_sources, hidden.repeat(list(map(len, feeds)))])
+    targets = np.concatenate([hidden.repeat(list(map(len, rows))), np.array(fed, int)])
+    count = len(inputs) + len(units)
+    targets, sources = np.divmod(np.unique(targets * count + sources), count)
+    return Network(
+        inputs=inputs,
+        ids=(*(feature.label for feature in inputs), *ids),
+        names=(*(feature.name for feature in inputs), *names),
+        represents=(
+            *(feature.molecules for feature in inputs),
+            *((pathway_key(source.id, id_),) for id_ in ids),
+        ),
+        layers=np.array([0] * len(inputs) + list(unit_layers)),
+        depths=np.array([0] * len(inputs) + list(depths)),
+        sources=sources,
+        targets=targets,
+    )

@@ -1,0 +1,3 @@
+// The name of the run whose importances stand on molecules and pathways.
+MATCH (state:Pathlens {key: 'state'})
+RETURN state.activeRun

@@ -1,0 +1,3 @@
+// The format of the graph; no row if pathlens has not used this database.
+MATCH (state:Pathlens {key: 'state'})
+RETURN state.format

@@ -1,0 +1,10 @@
+// Puts a run's values on the molecules and pathways: a pathway's highest unit's, a molecule's most important input's.
+// $run: its name.
+MATCH (state:Pathlens {key: 'state'})
+SET state.activeRun = $run
+WITH state
+MATCH (unit:Pathlens {run: $run})-[:represents]->(known:Pathlens)
+WHERE unit.node = unit.index
+WITH known, unit ORDER BY unit.importance DESC, unit.index
+WITH known, collect(unit)[0] AS unit
+SET known += unit {.importance, .spread, .adjusted, .layer, .gain, .z, .q, activeRun: $run}

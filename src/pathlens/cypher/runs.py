@@ -1,0 +1,120 @@
+"""Write runs into the graph, list them, choose the active one and delete them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from pathlens.cypher.graph import Graph, Transaction
+from pathlens.errors import NotFoundError, listing
+from pathlens.values.network import Importances, Network
+from pathlens.values.run import RunInfo
+
+_INFO = TypeAdapter(RunInfo)
+
+
+def list_runs(graph: Graph, first: int = 1_000_000, offset: int = 0) -> list[RunInfo]:
+    """The newest first."""
+    return [_INFO.validate_json(record) for record in graph.read("runs", first=first, offset=offset)]
+
+
+def run_uids(graph: Graph) -> dict[str, str]:
+    """Each run's uid by its name, the newest first."""
+    return dict(graph.read("run_uids"))
+
+
+def active_run(graph: Graph) -> str | None:
+    return graph.read("active_run")
+
+
+def find_run(graph: Graph, name: str | None) -> RunInfo:
+    """The run of that name, or the active one."""
+    record = graph.read("run", name=(active_run(graph) or "") if name is None else name.strip())
+    if record is None:
+        raise missing_run(name, list(run_uids(graph)))
+    return _INFO.validate_json(record)
+
+
+def missing_run(name: str | None, names: Sequence[str]) -> NotFoundError:
+    if not names:
+        return NotFoundError("There is no run yet. `pathlens train` or `pathlens demo` makes one.")
+    return NotFoundError(f"There is no run {name!r}. Runs: {listing(names, 20)}.")
+
+
+def write_run(graph: Graph, info: RunInfo, network: Network, found: Importances, *, activate: bool) -> None:
+    """Write a run in one transaction, in place of any run of its name."""
+    properties = {name: getattr(info, name) for name in ("name", "uid", "created", "model", "target", "classes")}
+    properties["record"] = _INFO.dump_json(info).decode()
+    units = _unit_rows(network, found)
+    columns = (network.sources, network.targets, found.flow.mean(0), found.flow.T)
+    edges = list(zip(*(column.tolist() for column in columns), strict=True))
+
+    def work(transaction: Transaction) -> None:
+        was_active = transaction.run("active_run") == info.name
+        _delete(transaction, info.name)
+        transaction.run("create_run", run=properties, sources=[source.id for source in info.sources])
+        transaction.run_batches("create_units", units, run=info.name, uid=info.uid)
+        transaction.run_batches("create_feeds", edges, uid=info.uid)
+        if activate or was_active:
+            _activate(transaction, info.name)
+
+    graph.write(work)
+
+
+def use_run(graph: Graph, name: str) -> None:
+    """Put that run's importances on the molecule and pathway nodes."""
+
+    def work(transaction: Transaction) -> None:
+        if name not in (names := [name for name, _ in transaction.run("run_uids")]):
+            raise missing_run(name, names)
+        _activate(transaction, name)
+
+    graph.write(work)
+
+
+def delete_run(graph: Graph, name: str) -> None:
+    """Delete a run. If it was active, the newest of the others becomes so."""
+
+    def work(transaction: Transaction) -> None:
+        _delete(transaction, name)
+        if transaction.run("active_run") is None and (others := transaction.run("run_uids")):
+            _activate(transaction, others[0][0])
+
+    graph.write(work)
+
+
+def _activate(transaction: Transaction, name: str) -> None:
+    transaction.run("clear_active")
+    transaction.run("set_active", run=name)
+
+
+def _delete(transaction: Transaction, name: str) -> None:
+    if transaction.run("active_run") == name:
+        transaction.run("clear_active")
+    transaction.run("delete_run", run=name)
+
+
+def _unit_rows(network: Network, found: Importances) -> list[tuple[dict[str, object], tuple[str, ...]]]:
+    """Each unit's properties, and the keys of what it represents."""
+    pathways = slice(len(network.inputs), None)
+    names = zip(network.ids[pathways], network.names[pathways], strict=True)
+    columns: dict[str, Sequence[object]] = {
+        "index": range(len(network.ids)),
+        "id": network.ids,
+        "name": network.names,
+        "layer": network.layers.tolist(),
+        "depth": network.depths.tolist(),
+        "node": network.shown.tolist(),
+        "aliases": [
+            *(feature.aliases for feature in network.inputs),
+            *((id_.lower(), name.lower()) for id_, name in names),
+        ],
+        "classDirection": found.direction.T.tolist(),
+    }
+    for name in ("importance", "spread", "adjusted"):
+        values = getattr(found, name)
+        if not np.isnan(values).all():
+            columns[name] = values.mean(0).tolist()
+            columns[f"class{name.title()}"] = values.T.tolist()
+    rows = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+    return list(zip(rows, network.represents, strict=True))

@@ -1,0 +1,26 @@
+"""The errors that pathlens raises on purpose. Their messages are written for the user."""
+
+from collections.abc import Iterable
+
+
+class PathlensError(Exception):
+    """The root of every error that pathlens expects."""
+
+
+class InputError(PathlensError):
+    """A file, table or option cannot be used as given."""
+
+
+class NotFoundError(PathlensError):
+    """No run, source, class or node has that name, or several do."""
+
+
+class DatabaseError(PathlensError):
+    """Neo4j could not be fetched, started or reached, or it refused a query."""
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    """Name the first few items in a message, and count the rest."""
+    names = [str(item) for item in items]
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return (", ".join(names[:most]) + rest) or "none"

@@ -1,0 +1,1 @@
+"""Files in, plain values out: knowledge sources and cohorts."""

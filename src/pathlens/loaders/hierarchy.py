@@ -1,0 +1,84 @@
+"""Check a pathway hierarchy and put it into one form, whichever files it came from."""
+
+import hashlib
+import re
+from graphlib import CycleError, TopologicalSorter
+
+import pandas as pd
+
+from pathlens.errors import InputError
+from pathlens.values.knowledge import Hierarchy, Source
+
+MAX_DEPTH = 100
+
+
+def build_hierarchy(
+    pathways: pd.DataFrame,
+    relations: pd.DataFrame,
+    annotations: pd.DataFrame,
+    *,
+    database: str,
+    species: str,
+    release: str,
+) -> Hierarchy:
+    """Make a source from pathways (id, name), relations (parent, child) and annotations.
+
+    The annotations have the columns namespace, molecule, pathway and isoform_only. The source's id follows
+    from its content, not from how the files were ordered or packed.
+    """
+    pathways = pathways.drop_duplicates("id").sort_values("id", ignore_index=True)
+    relations = relations.drop_duplicates().sort_values(["parent", "child"], ignore_index=True)
+    annotations = annotations.groupby(["namespace", "molecule", "pathway"], as_index=False)["isoform_only"].all()
+    digest = hashlib.sha256()
+    for table in (pathways, relations, annotations):
+        for name in table.columns:
+            digest.update("\0".join(map(str, [name, *table[name].tolist()])).encode())
+
+    ancestors, depths = _ancestry(pathways, relations)
+    source = Source(
+        id=re.sub(r"[^a-z0-9]+", "-", f"{database} {species} {digest.hexdigest()[:8]}".lower()),
+        database=database,
+        species=species,
+        release=release,
+        checksum=digest.hexdigest(),
+        namespaces=tuple(annotations["namespace"].unique()),
+        pathways=len(pathways),
+        annotations=len(annotations),
+    )
+    return Hierarchy(
+        source,
+        pathways.assign(depths=[sorted(depths[pathway]) for pathway in pathways["id"]]),
+        relations,
+        annotations.assign(direct=_direct(annotations, ancestors)),
+    )
+
+
+def _ancestry(pathways: pd.DataFrame, relations: pd.DataFrame) -> tuple[dict[str, set[str]], dict[str, set[int]]]:
+    """Each pathway's ancestors, and the depths at which it occurs."""
+    parents: dict[str, list[str]] = {pathway: [] for pathway in pathways["id"]}
+    for parent, child in zip(relations["parent"], relations["child"], strict=True):
+        parents[child].append(parent)
+    try:
+        order = list(TopologicalSorter(parents).static_order())
+    except CycleError as error:
+        names = dict(zip(pathways["id"], pathways["name"], strict=True))
+        cycle = " -> ".join(f"{pathway} ({names[pathway]})" for pathway in error.args[1])
+        raise InputError(f"The hierarchy has a cycle: {cycle}. Remove one of these relations.") from None
+    ancestors: dict[str, set[str]] = {}
+    depths: dict[str, set[int]] = {}
+    for pathway in order:
+        above = parents[pathway]
+        ancestors[pathway] = set(above).union(*(ancestors[parent] for parent in above))
+        depths[pathway] = {depth + 1 for parent in above for depth in depths[parent]} or {1}
+        if max(depths[pathway]) > MAX_DEPTH:
+            raise InputError(f"{pathway} lies more than {MAX_DEPTH} levels deep, which is the limit.")
+    return ancestors, depths
+
+
+def _direct(annotations: pd.DataFrame, ancestors: dict[str, set[str]]) -> list[bool]:
+    """For each annotation, whether no descendant of the pathway has the molecule too."""
+    rows = list(zip(*(annotations[name].tolist() for name in ("namespace", "molecule", "pathway")), strict=True))
+    inherited: dict[tuple[str, str], set[str]] = {}
+    for namespace, molecule, pathway in rows:
+        inherited.setdefault((namespace, molecule), set()).update(ancestors[pathway])
+    return [pathway not in inherited[namespace, molecule] for namespace, molecule, pathway in rows]

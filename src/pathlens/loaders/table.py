@@ -1,0 +1,81 @@
+"""A table as every file format delivers it: named columns, not yet given a meaning."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pathlens.errors import InputError, listing
+
+MISSING = frozenset(
+    {"", "na", "n/a", "nan", "null", "<na>", "#n/a", "-", "--", ".", "?"} | {"not available", "[not available]"}
+)
+
+
+def fold(name: str) -> str:
+    """The form in which names are compared: without regard to letter case or padding."""
+    return " ".join(name.split()).casefold()
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns of text or of numbers. ``origin`` names the table in messages."""
+
+    origin: str
+    header: tuple[str, ...]
+    columns: tuple[pa.ChunkedArray, ...]
+
+    @classmethod
+    def tidy(cls, origin: str, header: Sequence[str], columns: Sequence[pa.ChunkedArray]) -> Self:
+        """Make a table without the empty rows and the unnamed, empty columns that spreadsheets leave."""
+        kept = [(name, cells) for name, cells in zip(header, columns, strict=True) if name or _filled(cells).any()]
+        filled = np.zeros(len(columns[0]) if columns else 0, bool)
+        for _, cells in kept:
+            if filled.all():
+                break
+            filled |= _filled(cells)
+        if not filled.any():
+            raise InputError(f"{origin} has no rows.")
+        rows = tuple(cells if filled.all() else cells.filter(filled) for _, cells in kept)
+        return cls(origin, tuple(name.strip() for name, _ in kept), rows)
+
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame, origin: str) -> Self:
+        """Take a DataFrame. Its index is the first column, unless it only numbers the rows."""
+        if frame.index.nlevels > 1 or frame.columns.nlevels > 1:
+            raise InputError(f"{origin} has a MultiIndex; expected one label for each row and column.")
+        named = [(str(name), cells) for name, cells in frame.items()]
+        if not isinstance(frame.index, pd.RangeIndex):
+            named.insert(0, (str(frame.index.name or ""), frame.index.to_series()))
+        columns = [
+            pa.chunked_array([pa.array(cells.to_numpy(float, na_value=np.nan), from_pandas=True)])
+            if cells.dtype.kind == "f"
+            else pa.chunked_array([pa.array(cells.astype("string").fillna("").tolist(), pa.string())])
+            for _, cells in named
+        ]
+        return cls.tidy(origin, [name for name, _ in named], columns)
+
+    def text(self, index: int) -> list[str]:
+        """A column as trimmed text."""
+        return _trimmed(self.columns[index]).to_pylist()
+
+    def find(self, name: str) -> int:
+        """The index of the column of that name."""
+        exact = [index for index, title in enumerate(self.header) if title == name]
+        found = exact or [index for index, title in enumerate(self.header) if fold(title) == fold(name)]
+        if len(found) != 1:
+            problem = "several columns named" if found else "no column"
+            raise InputError(f"{self.origin} has {problem} {name!r}. Its columns: {listing(self.header, 30)}.")
+        return found[0]
+
+
+def _trimmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.utf8_trim_whitespace(cells.cast(pa.string()).fill_null(""))
+
+
+def _filled(cells: pa.ChunkedArray) -> np.ndarray:
+    return pc.not_equal(_trimmed(cells), "").to_numpy()

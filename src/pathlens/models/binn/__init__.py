@@ -1,0 +1,1 @@
+"""The biologically informed neural network of Hartman et al. (2023)."""

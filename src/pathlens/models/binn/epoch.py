@@ -1,0 +1,145 @@
+"""One epoch of every running model in a stack, without a return to Python."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pathlens.models.adam import adam_step
+from pathlens.models.binn.kernel import (
+    Batch,
+    backward,
+    draw_dropout,
+    evaluate,
+    forward,
+    gather,
+    mean_of_heads,
+    to_heads,
+)
+from pathlens.models.binn.wiring import Wiring
+from pathlens.models.lanes import kernel
+from pathlens.models.objective import loss_and_gradient
+from pathlens.values.arrays import Bools, Floats, Ints
+
+MOMENTUM = 0.1
+
+
+class Stack(NamedTuple):
+    """Models that train side by side. Every array's first axis is the model, and no model reads another's part."""
+
+    parameters: Floats
+    means: Floats
+    variances: Floats
+    first_moments: Floats
+    second_moments: Floats
+    steps: Ints
+    keys: Ints  # of the model's random numbers
+    views: Ints  # which preparation of the inputs it reads
+    rows: Ints  # the samples that it fits, then those that it watches, then padding
+    fitted: Ints
+    watched: Ints
+    targets: Floats  # [model, sample, 2]
+
+
+class Steps(NamedTuple):
+    """How every model takes its steps."""
+
+    loss: int
+    batch_size: int
+    dropout: float
+    weight_decay: float
+
+
+@kernel
+def random_bits(key: int, counter: int) -> int:
+    """31 random bits that depend on the key and the counter alone (SplitMix64)."""
+    bits = np.uint64(key) + np.uint64(counter) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return int(np.int64(bits >> np.uint64(33)))
+
+
+@kernel
+def shuffle(rows: Ints, key: int) -> None:
+    for last in range(len(rows) - 1, 0, -1):
+        other = random_bits(key, last) % (last + 1)
+        rows[last], rows[other] = rows[other], rows[last]
+
+
+@kernel
+def _step(
+    wiring: Wiring,
+    stack: Stack,
+    model: int,
+    x: Floats,
+    rows: Ints,
+    steps: Steps,
+    batch: Batch,
+    gradients: Floats,
+) -> float:
+    """Set the gradients of one batch, and return its loss."""
+    stack.steps[model] += 1
+    step, parameters = stack.steps[model], stack.parameters[model]
+    gather(wiring, x, rows, batch)
+    draw_dropout(batch.gates, steps.dropout, random_bits(stack.keys[model], 2 * step))
+    # The first batches are averaged equally, so that the running statistics owe nothing to their start.
+    forward(
+        wiring,
+        parameters,
+        stack.means[model],
+        stack.variances[model],
+        batch,
+        len(rows),
+        max(MOMENTUM, 1 / step),
+    )
+    outputs = np.empty((len(rows), wiring.outputs), x.dtype)
+    output_gradients = np.empty_like(outputs)
+    mean_of_heads(wiring, batch, outputs)
+    loss = loss_and_gradient(steps.loss, outputs, _take(stack.targets[model], rows), output_gradients)
+    to_heads(wiring, output_gradients, batch)
+    backward(wiring, parameters, batch, len(rows), gradients)
+    return loss
+
+
+@kernel
+def _take(targets: Floats, rows: Ints) -> Floats:
+    taken = np.empty((len(rows), 2), targets.dtype)
+    for at in range(len(rows)):
+        taken[at, 0], taken[at, 1] = targets[rows[at], 0], targets[rows[at], 1]
+    return taken
+
+
+@kernel
+def run_epoch(
+    wiring: Wiring,
+    stack: Stack,
+    views: Floats,
+    steps: Steps,
+    rates: Floats,
+    active: Bools,
+    batch: Batch,
+    losses: Floats,
+) -> None:
+    """Train the ``active`` models on ``views[view, sample, input]``, and set ``losses[model]`` to (fitted, watched).
+
+    Batches are of nearly equal size, so none has a single sample. With nothing to watch, the training loss stands in.
+    """
+    gradients = np.empty(wiring.size, views.dtype)
+    for model in range(len(active)):
+        if not active[model]:
+            continue
+        x, parameters, count = views[stack.views[model]], stack.parameters[model], stack.fitted[model]
+        rows = stack.rows[model, :count]
+        shuffle(rows, random_bits(stack.keys[model], 2 * stack.steps[model] + 1))
+        batches = -(-count // steps.batch_size)
+        losses[model, 0] = 0
+        for index in range(batches):
+            part = rows[index * count // batches : (index + 1) * count // batches]
+            losses[model, 0] += _step(wiring, stack, model, x, part, steps, batch, gradients) / batches
+            first, second = stack.first_moments[model], stack.second_moments[model]
+            adam_step(parameters, gradients, first, second, stack.steps[model], rates[model], steps.weight_decay)
+        losses[model, 1] = losses[model, 0]
+        if stack.watched[model]:
+            rows = stack.rows[model, count : count + stack.watched[model]]
+            outputs = evaluate(wiring, parameters, stack.means[model], stack.variances[model], x, rows, batch)
+            targets = _take(stack.targets[model], rows)
+            losses[model, 1] = loss_and_gradient(steps.loss, outputs, targets, np.empty_like(outputs))

@@ -1,0 +1,112 @@
+"""Train many BINNs at once: folds, seeds and permutations are all models of a stack."""
+
+from collections.abc import Sequence
+from threading import Event
+
+import numpy as np
+
+from pathlens.models.binn.epoch import Stack, Steps, run_epoch
+from pathlens.models.binn.kernel import evaluate, new_batch
+from pathlens.models.binn.wiring import Wiring
+from pathlens.models.learner import Job
+from pathlens.models.objective import Loss
+from pathlens.models.parallel import in_threads, workers
+from pathlens.models.schedule import Plateau
+from pathlens.progress import Advance
+from pathlens.values.arrays import Floats
+from pathlens.values.fitted import Weights
+from pathlens.values.settings import Settings
+
+_STACK_PARAMETERS = 100_000
+"""A stack of about this many parameters stays in a core's cache."""
+
+
+def loss_of(wiring: Wiring) -> Loss:
+    return Loss.SHARES if wiring.sigmoid_heads else Loss.SOFTMAX
+
+
+def _initial(wiring: Wiring, job: Job, spread: float, random: np.random.Generator) -> Floats:
+    """Small random edges and silent heads: training starts from the classes' frequencies."""
+    parameters = np.zeros(wiring.size)
+    parameters[: wiring.scale_at] = spread * random.standard_normal(wiring.scale_at)
+    parameters[wiring.scale_at : wiring.shift_at] = 1
+    labels, weights = job.targets[job.fit].T
+    odds = np.log(np.bincount(labels.astype(int), weights, wiring.outputs) + 0.5)
+    parameters[wiring.biases_at : wiring.slopes_at] = np.tile(odds - odds.mean(), wiring.layers)
+    return parameters
+
+
+def new_stack(wiring: Wiring, jobs: Sequence[Job], spread: float, dtype: np.dtype) -> Stack:
+    randoms = [np.random.default_rng(job.seed) for job in jobs]
+    parameters = np.array(
+        [_initial(wiring, job, spread, random) for job, random in zip(jobs, randoms, strict=True)], dtype
+    )
+    rows = np.zeros((len(jobs), max(len(job.fit) + len(job.watch) for job in jobs)), np.int64)
+    for padded, job in zip(rows, jobs, strict=True):
+        padded[: len(job.fit) + len(job.watch)] = np.concatenate([job.fit, job.watch])
+    return Stack(
+        parameters=parameters,
+        means=np.zeros((len(jobs), wiring.hidden), dtype),
+        variances=np.ones((len(jobs), wiring.hidden), dtype),
+        first_moments=np.zeros_like(parameters),
+        second_moments=np.zeros_like(parameters),
+        steps=np.zeros(len(jobs), np.int64),
+        keys=np.array([random.integers(1 << 62) for random in randoms]),
+        views=np.array([job.view for job in jobs]),
+        rows=rows,
+        fitted=np.array([len(job.fit) for job in jobs]),
+        watched=np.array([len(job.watch) for job in jobs]),
+        targets=np.array([job.targets for job in jobs], np.float64),
+    )
+
+
+def _fit_stack(
+    wiring: Wiring, views: Floats, jobs: Sequence[Job], settings: Settings, stop: Event
+) -> tuple[Weights, Floats]:
+    stack = new_stack(wiring, jobs, settings.initial_spread, views.dtype)
+    steps = Steps(int(loss_of(wiring)), settings.batch_size, settings.dropout, settings.weight_decay)
+    batch = new_batch(wiring, settings.batch_size, views.dtype)
+    schedule = Plateau(len(jobs), settings.learning_rate, settings.patience)
+    now = (stack.parameters, stack.means, stack.variances)
+    best = [array.copy() for array in now] if settings.patience else now
+    losses = np.full((settings.epochs, len(jobs), 2), np.nan)
+    for epoch in losses:
+        if stop.is_set() or not schedule.active.any():
+            break
+        run_epoch(wiring, stack, views, steps, schedule.rates, schedule.active, batch, epoch)
+        if settings.patience:
+            improved = schedule.update(epoch[:, 1])
+            for kept, array in zip(best, now, strict=True):
+                kept[improved] = array[improved]
+    return Weights(*best), losses.swapaxes(0, 1)
+
+
+def fit(
+    wiring: Wiring,
+    views: Floats,
+    jobs: Sequence[Job],
+    settings: Settings,
+    advance: Advance = lambda steps: None,
+) -> tuple[Weights, Floats]:
+    """Each job's weights at its best epoch, and its losses."""
+    size = max(1, min(_STACK_PARAMETERS // wiring.size, len(jobs) // (2 * workers())))
+    stacks = [jobs[first : first + size] for first in range(0, len(jobs), size)]
+    stop = Event()
+    trained, losses = [], []
+    for weights, history in in_threads(lambda part: _fit_stack(wiring, views, part, settings, stop), stacks, stop):
+        trained.append(weights)
+        losses.append(history)
+        advance(len(weights))
+    weights = Weights.joined(trained)
+    if loss_of(wiring) == Loss.SOFTMAX:
+        # Softmax ignores what all classes share, so that part would be attribution without effect.
+        heads = weights.parameters[:, wiring.heads_at :]
+        heads -= heads.reshape(len(jobs), -1, wiring.outputs).mean(2).repeat(wiring.outputs, axis=1)
+    return weights, np.concatenate(losses)
+
+
+def outputs(wiring: Wiring, weights: Weights, x: Floats) -> Floats:
+    """The ensemble's f for ``x[sample, input]``: the mean over its models, ``[sample, output]``."""
+    batch, rows = new_batch(wiring, 32, x.dtype), np.arange(len(x))
+    models = zip(weights.parameters, weights.means, weights.variances, strict=True)
+    return np.mean([evaluate(wiring, *model, x, rows, batch) for model in models], axis=0)

@@ -1,0 +1,63 @@
+"""What cross-validation, explanation and prediction ask of a kind of model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from pathlens.models.objective import Loss
+from pathlens.progress import Advance
+from pathlens.values.arrays import Floats, Ints
+from pathlens.values.fitted import Weights
+from pathlens.values.network import Network
+
+
+@dataclass(frozen=True)
+class Job:
+    """One model to train. It depends on these fields alone, not on the models that train beside it.
+
+    It reads ``views[view]``, fits the samples ``fit`` and stops early on ``watch``. ``targets`` is
+    ``[sample, 2]``, as the loss takes it. ``seed`` is (seed, fold, repeat, permutation).
+    """
+
+    view: int
+    fit: Ints
+    watch: Ints
+    targets: Floats
+    seed: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Signed attributions of an ensemble's output f, for some samples.
+
+    ``members`` is ``[model, sample, output, unit + covariate]``. ``flows[sample, output, edge]`` and
+    ``head_flows[sample, output, hidden unit]`` are the means over the models.
+    """
+
+    members: Floats
+    flows: Floats
+    head_flows: Floats
+
+    @property
+    def attributions(self) -> Floats:
+        """The ensemble's, ``[sample, output, unit + covariate]``."""
+        return self.members.mean(0)
+
+
+class Learner(Protocol):
+    """Inputs ``x`` are ``[sample, input + covariate]``."""
+
+    @property
+    def network(self) -> Network: ...
+
+    @property
+    def loss(self) -> Loss: ...
+
+    def fit(self, views: Floats, jobs: Sequence[Job], advance: Advance) -> tuple[Weights, Floats]:
+        """Each job's weights, and its ``losses[model, epoch]`` as (fitted, watched): NaN once it has stopped."""
+
+    def outputs(self, weights: Weights, x: Floats) -> Floats:
+        """The ensemble's f, ``[sample, output]``: the mean over its models."""
+
+    def explain(self, weights: Weights, x: Floats, background: Floats) -> Iterator[Explanation]:
+        """A block of samples at a time, in their order."""

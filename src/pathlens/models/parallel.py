@@ -1,0 +1,37 @@
+"""Spread independent jobs over the processor's cores."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from threading import Event
+from typing import TypeVar
+
+from joblib import cpu_count
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+@cache
+def workers() -> int:
+    """The cores that this process may use; LOKY_MAX_CPU_COUNT lowers it."""
+    return int(cpu_count())
+
+
+def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job], stop: Event | None = None) -> Iterator[Result]:
+    """The results in the jobs' order. On an error or Ctrl-C, ``stop`` tells running jobs to give up."""
+    pool = ThreadPoolExecutor(workers())
+    pending: deque[Future[Result]] = deque()
+    try:
+        for job in jobs:
+            pending.append(pool.submit(work, job))
+            # Results may be large, so the workers run only a little ahead of their reader.
+            if len(pending) > 2 * workers():
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        if stop is not None:
+            stop.set()
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,1 @@
+"""The Neo4j Community server that pathlens runs when the user names none."""

@@ -1,0 +1,79 @@
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+import pathlens
+from examples import command, command_json, planted_cohort
+from pathlens.platform.spreadsheet import as_text
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("files")
+    for seed in (0, 1):
+        matrix, sheet = planted_cohort(seed=seed)
+        matrix.to_csv(folder / f"matrix{seed}.csv")
+        sheet.to_csv(folder / f"sheet{seed}.tsv", sep="\t", index=False)
+    return folder
+
+
+def test_the_demo_shows_its_findings_and_the_way_on():
+    printed = command("demo").stdout
+    for part in ("roc_auc", "Top genes", "Top pathways", "Downstream of", "serve", "/browser/", "release 2025-01"):
+        assert part in printed
+    scores = pathlens.open_run("demo").scores
+    assert scores.query("model == 'binn' and metric == 'roc_auc'")["value"].item() > 0.93
+
+
+def test_train_top_traverse_and_predict(files, reactome):
+    test = ["--test", files / "matrix1.csv", files / "sheet1.tsv"]
+    trained = command_json(
+        "train", files / "matrix0.csv", files / "sheet0.tsv", "--target", "state", *test, "--folds", 3
+    )
+    assert (trained["run"], trained["features"]) == ("matrix0-state", {"given": 150, "used": 150})
+    assert min(trained["cv"]["binn"]["roc_auc"], trained["test"]["roc_auc"]) > 0.9
+
+    top = command_json("top", trained["run"])
+    assert {"id", "name", "layer", "importance", "z", "q"} <= set(top[0])
+    assert [node["layer"] for node in top[19:21]] == [0, 1]
+    assert "Immune System" in command("downstream", trained["run"], "P08571").stdout
+
+    predicted = command_json("predict", trained["run"], files / "matrix1.csv")
+    right = [row["prediction"] for row in predicted] == planted_cohort(seed=1)[1]["state"]
+    assert right.mean() == trained["test"]["accuracy"]
+    assert list(predicted[0]["probabilities"]) == ["healthy", "ill"]
+
+
+def test_masks_writes_its_edges(files, reactome, tmp_path):
+    made = command_json("masks", files / "matrix0.csv", "--layers", 2, "--out", tmp_path / "edges.tsv")
+    edges = pd.read_csv(tmp_path / "edges.tsv", sep="\t")
+    assert list(edges.columns) == ["layer", "source", "target"]
+    assert edges["layer"].value_counts(sort=False).tolist() == [layer["edges"] for layer in made["layers"]]
+    assert "is an input" in command("masks", files / "matrix0.csv", "--out", files / "matrix0.csv", check=False).stderr
+
+
+def test_errors_are_one_message_and_status_1(planted):
+    done = command("masks", "absent.csv", check=False)
+    assert (done.returncode, done.stdout, done.stderr) == (1, "", "Error: There is no file absent.csv.\n")
+    done = command("query", '{ run(name: "absent") { name } }', check=False)
+    assert (done.returncode, len(json.loads(done.stdout)["errors"])) == (1, 1)
+
+
+def test_a_formula_stays_text_in_a_table():
+    assert as_text(pd.DataFrame({"@id": ["=1+1", "a"], "value": [-1, 2]})) == "'@id,value\n'=1+1,-1\na,2\n"
+
+
+@pytest.mark.parametrize(
+    ("module", "absent"),
+    [
+        ("pathlens.api.cli.app", {"torch", "shap", "pandas", "numba"}),
+        ("pathlens.api.server", {"torch", "shap", "numba"}),
+        ("pathlens.platform.training", {"torch", "shap"}),
+    ],
+)
+def test_heavy_libraries_are_not_imported_without_need(module, absent):
+    printed = subprocess.check_output([sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"], text=True)
+    assert not absent & set(printed.split())

@@ -1,0 +1,65 @@
+"""Every test runs in a throwaway workspace with its own real Neo4j, whatever the environment names."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import pathlens
+from examples import planted_cohort
+from pathlens.platform.knowledge import shipped_reactome
+from pathlens.platform.workspace import current
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def workspace(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("NEO4J_")] + ["PATHLENS_QUIET"]:
+            patch.delenv(name, raising=False)
+        patch.setenv("PATHLENS_HOME", str(tmp_path_factory.mktemp("work space")))
+        opened = current()
+        yield opened
+        opened.close()
+        opened.server.stop()
+
+
+@pytest.fixture
+def graph(workspace):
+    return workspace.graph
+
+
+@pytest.fixture(scope="session")
+def reactome():
+    return shipped_reactome()
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(os.environ.get("PATHLENS_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip(
+            f"{folder} is absent: PATHLENS_TEST_DATA names the folder of real cohorts, which may not be shipped"
+        )
+    return folder
+
+
+@pytest.fixture(scope="session")
+def planted(reactome):
+    """A run on simulated data in which three apolipoproteins carry the outcome."""
+    return pathlens.train(*planted_cohort(), target="state", name="planted", source=reactome.id)
+
+
+@pytest.fixture(scope="session")
+def aki(data, reactome):
+    folder = data / "cohorts" / "aki"
+    matrix = folder / "matrix.csv"
+    test = (matrix, folder / "samples_test.tsv")
+    return pathlens.train(
+        matrix, folder / "samples_train.tsv", target="group", name="aki", folds=3, test=test, source=reactome.id
+    )

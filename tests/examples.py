@@ -1,0 +1,93 @@
+"""Small inputs that the tests make for themselves, and ways to call the product."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import neo4j
+import numpy as np
+import pandas as pd
+
+from pathlens.platform.demo import MATRIX
+from pathlens.platform.workspace import current
+from pathlens.values.knowledge import Feature
+from pathlens.values.network import Network
+
+PLANTED = ["APOB", "APOA1", "APOC3"]
+QUICK = {"folds": 2, "ensemble": 2, "epochs": 5}
+
+
+def planted_cohort(samples=90, seed=0):
+    """A log2 matrix of 150 genes and its sheet. The planted genes are higher in the ill."""
+    random = np.random.default_rng(seed)
+    others = pd.read_csv(MATRIX, sep="\t", usecols=[0])["gene"][::10]
+    genes = list(dict.fromkeys([*PLANTED, "CD14", "TLR4", *others]))[:150]
+    names = [f"S{seed}-{number:03}" for number in range(samples)]
+    ill = np.arange(samples) % 2 == 1
+    values = random.normal(20 + np.arange(len(genes))[:, None] % 7, 1, (len(genes), samples))
+    values[: len(PLANTED), ill] += 2
+    sheet = pd.DataFrame({"sample": names, "state": np.where(ill, "ill", "healthy")})
+    return pd.DataFrame(values, pd.Index(genes, name="gene"), names), sheet
+
+
+def network_of(layers, edges, ids=None):
+    """A network from each unit's layer and (source, target) pairs."""
+    ids = tuple(ids or (f"u{unit}" for unit in range(len(layers))))
+    sources, targets = np.array(sorted(set(edges), key=lambda edge: edge[::-1])).T
+    inputs = tuple(Feature(id_, id_, (), (id_.lower(),)) for id_, layer in zip(ids, layers, strict=True) if not layer)
+    return Network(inputs, ids, ids, ((),) * len(ids), np.array(layers), np.zeros(len(ids), int), sources, targets)
+
+
+def random_network(sizes=(70, 40, 9, 3), seed=0):
+    random = np.random.default_rng(seed)
+    layers = np.repeat(np.arange(len(sizes)), sizes)
+    edges = []
+    for layer in range(len(sizes) - 1):
+        below, above = np.flatnonzero(layers == layer), np.flatnonzero(layers == layer + 1)
+        edges += [(unit, random.choice(above)) for unit in [*below, *below[::2]]]
+        edges += [(random.choice(below), unit) for unit in above]
+    return network_of(layers, edges)
+
+
+def write_reactome(folder, relations, annotations, species="Homo sapiens", mapping="UniProt2Reactome.txt"):
+    """Reactome's flat files for (parent, child) and (molecule, pathway) pairs."""
+    folder.mkdir(exist_ok=True)
+    pathways = sorted({end for pair in relations for end in pair} | {pathway for _, pathway in annotations})
+    (folder / "ReactomePathways.txt").write_text("".join(f"{id_}\tName of {id_} \t{species}\n" for id_ in pathways))
+    (folder / "ReactomePathwaysRelation.txt").write_text("".join(f"{a}\t{b}\n" for a, b in relations))
+    (folder / mapping).write_text("".join(f"{m}\t{p}\turl\tName\tTAS\t{species}\n" for m, p in annotations))
+    return folder
+
+
+def cypher(text, **parameters):
+    """Rows from the test server, through a connection of the test's own."""
+    workspace = current()
+    with neo4j.GraphDatabase.driver(workspace.graph.uri, auth=("neo4j", workspace.server.password)) as driver:
+        return [record.values() for record in driver.execute_query(text, parameters).records]
+
+
+def command(*arguments, check=True, **environment):
+    line = [sys.executable, "-m", "pathlens", *map(str, arguments)]
+    done = subprocess.run(line, capture_output=True, text=True, env=os.environ | environment, timeout=600)
+    assert "Traceback" not in done.stderr, done.stderr
+    assert not check or done.returncode == 0, done.stderr
+    return done
+
+
+def command_json(*arguments, **environment):
+    return json.loads(command(*arguments, "--json", **environment).stdout)
+
+
+@contextmanager
+def serving(*arguments, **environment):
+    """The address of a running `pathlens serve`."""
+    line = [sys.executable, "-u", "-m", "pathlens", "serve", "--port", "0", *arguments]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, env=os.environ | environment) as process:
+        try:
+            yield (
+                next(text for text in process.stdout if text.startswith("GraphQL")).split()[1].removesuffix("/graphql")
+            )
+        finally:
+            process.terminate()

@@ -1,0 +1,128 @@
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+
+import pathlens
+from examples import QUICK, command, command_json, cypher, planted_cohort, write_reactome
+from pathlens.cypher.runs import write_run
+from pathlens.errors import DatabaseError, InputError, PathlensError
+from pathlens.platform.run import Run
+from servers import served
+
+MARKED = "MATCH (n:Pathlens) WHERE n.importance IS NOT NULL AND NOT n:Unit RETURN DISTINCT n.activeRun"
+
+
+def small_run(reactome, name, **options):
+    matrix, sheet = planted_cohort()
+    return pathlens.train(matrix[:20], sheet, target="state", name=name, source=reactome.id, **QUICK | options)
+
+
+def test_only_the_active_run_stands_on_molecules_and_pathways(planted, reactome):
+    small_run(reactome, "small")
+    assert cypher(MARKED) == [["small"]]
+    pathlens.use_run("planted")
+    assert cypher(MARKED) == [["planted"]]
+    best = pathlens.top(planted, layer=0).iloc[0]
+    assert cypher("MATCH (m:Molecule {displayName: $name}) RETURN m.importance", name=best["name"]) == [
+        [best["importance"]]
+    ]
+    pathlens.use_run("small")
+    pathlens.delete_run("small")
+    assert cypher(MARKED) == [[pathlens.runs()["name"][0]]]
+    assert cypher("MATCH (n {run: 'small'}) RETURN count(n)") == [[0]]
+
+
+def test_a_failed_write_leaves_the_graph_as_it_was(graph, planted):
+    pathlens.use_run("planted")
+    count = "MATCH (n) OPTIONAL MATCH (n)-[r]->() RETURN count(DISTINCT n), count(r)"
+    before = cypher(count)
+    # Neo4j refuses a list of lists as a property, which it meets after the old run is deleted.
+    broken = replace(planted.info, uid="other", classes=(("a",), ("b",)))
+    with pytest.raises(DatabaseError), pytest.warns(UserWarning, match="serializ"):
+        write_run(graph, broken, planted.network, planted.importances, activate=True)
+    assert cypher(count) == before
+    assert cypher(MARKED) == [["planted"]]
+
+
+def test_a_run_is_replaced_only_when_asked(reactome):
+    first = small_run(reactome, "twice")
+    before = pathlens.top(first)
+    second = small_run(reactome, "twice", seed=1, replace=True)
+    assert not pathlens.top(second).equals(before)
+    assert cypher("MATCH (n:Unit {run: 'twice'}) RETURN count(n)") == [[len(second.network.ids)]]
+
+
+def test_a_deleted_database_is_rebuilt_from_the_workspace(planted, reactome, workspace, tmp_path):
+    for folder in (planted.path, workspace.sources / reactome.id):
+        shutil.copytree(folder, tmp_path / folder.relative_to(workspace.home))
+    try:
+        found = command_json("downstream", "planted", "APOB", PATHLENS_HOME=str(tmp_path))
+        assert found == command_json("downstream", "planted", "APOB")
+        assert command_json("runs", "list", PATHLENS_HOME=str(tmp_path))[0]["active"]
+    finally:
+        command("db", "stop", PATHLENS_HOME=str(tmp_path))
+
+
+def test_a_newer_format_and_a_damaged_file_are_named(planted, tmp_path):
+    folder = shutil.copytree(planted.path, tmp_path / "copy")
+    (folder / "weights.safetensors").write_bytes(b"damaged")
+    with pytest.raises(PathlensError, match=r"weights\.safetensors is damaged"):
+        Run(folder).explain()
+    (folder / "run.json").write_text(json.dumps({"format": 2}))
+    with pytest.raises(PathlensError, match=r"has format 2.*Upgrade"):
+        Run(folder).explain()
+
+
+def test_a_users_own_server_keeps_its_other_nodes(workspace, graph, tmp_path):
+    own = {"NEO4J_URI": graph.uri.replace("bolt", "neo4j"), "PATHLENS_HOME": str(tmp_path / "home")}
+    refused = command("runs", "list", check=False, NEO4J_PASSWORD="wrong", **own)
+    assert "refused the user or password" in refused.stderr
+    own["NEO4J_PASSWORD"] = workspace.server.password
+
+    theirs = "MATCH (n) WHERE NOT n:Pathlens RETURN labels(n), properties(n)"
+    cypher("CREATE (:Pathway:Molecule:Unit:Run:Source {key: 'state', run: 'theirs', stId: 'B', importance: 7})")
+    before = cypher(theirs)
+    folder = write_reactome(tmp_path / "files", [("A", "B")], [("P04114", "B"), ("P08571", "A")], "Canis familiaris")
+    source = command_json("load", "reactome", folder, "--species", "canis familiaris", **own)["id"]
+    for name, table in zip(["matrix", "sheet"], planted_cohort(), strict=True):
+        table.to_csv(tmp_path / name)
+    command(
+        "train", tmp_path / "matrix", tmp_path / "sheet", "--target=state", "--name=theirs", "--source", source, **own
+    )
+    assert "First delete the runs theirs" in command("sources", "remove", source, check=False, **own).stderr
+    command("runs", "delete", "theirs", **own)
+    command("sources", "remove", source, **own)
+    assert cypher(theirs) == before
+    assert not (tmp_path / "home" / "neo4j").exists()
+    cypher("MATCH (n) WHERE NOT n:Pathlens DELETE n")
+
+
+def test_the_source_that_knows_the_rows_is_chosen_and_loads_once(reactome, tmp_path):
+    folder = write_reactome(tmp_path, [("A", "B")], [("12475", "B")], "Mus musculus", "NCBI2Reactome_All_Levels.txt")
+    mouse = pathlens.load_reactome(folder, species="mouse", release="90")
+    assert pathlens.load_reactome(folder, species="mouse") == mouse
+    assert cypher("MATCH (p:Pathway {source: $id}) RETURN count(p)", id=mouse.id) == [[2]]
+    matrix, _ = planted_cohort()
+    assert pathlens.masks(matrix).source == reactome
+    assert pathlens.masks(matrix[:1].rename({"APOB": "12475"})).source == mouse
+    pathlens.remove_source(mouse.id)
+    assert cypher("MATCH (n) WHERE n.source = $id OR n.id = '12475' RETURN count(n)", id=mouse.id) == [[0]]
+
+
+def test_the_current_release_is_downloaded(tmp_path, monkeypatch):
+    (tmp_path / "download").mkdir()
+    folder = write_reactome(tmp_path / "download/current", [("A", "B")], [("Q63691", "B")], "Rattus norvegicus")
+    version = tmp_path / "ContentService/data/database/version"
+    version.parent.mkdir(parents=True)
+    version.write_text("97")
+    with served(tmp_path) as address:
+        monkeypatch.setenv("PATHLENS_REACTOME_URL", address)
+        with pytest.raises(InputError, match=r"Could not download .*NCBI2Reactome.*404"):
+            pathlens.load_reactome(species="rat")
+        for stem in ("NCBI", "Ensembl", "ChEBI", "miRBase"):
+            write_reactome(folder, [("A", "B")], [("1", "B")], "Rattus norvegicus", f"{stem}2Reactome.txt")
+        source = pathlens.load_reactome(species="rat")
+    assert (source.release, source.annotations) == ("97", 5)
+    pathlens.remove_source(source.id)

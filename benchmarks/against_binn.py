@@ -1,6 +1,7 @@
 """pathlens beside `binn` 0.1.1: the same data, layers, batch size and epochs, each on all cores."""
 
 import contextlib
+import gc
 import io
 import warnings
 
@@ -46,7 +47,7 @@ def time_masks(proteins, reactome):
         dataframes_to_pathway_network(table, reactome["pathways"], reactome["mapping"]).get_connectivity_matrices(4)
 
     first = seconds(ours)
-    seconds(ours, 20)
+    seconds(ours, 40)
     warm, peer = seconds(ours, 11), seconds(theirs)
     compare(f"Masks, {len(table):,} proteins, first call", peer, first)
     compare(f"Masks, {len(table):,} proteins, warm", peer, warm)
@@ -92,6 +93,7 @@ def main():
     with scratch_workspace():
         shipped_reactome()
         reactome = load_reactome_db()
+        gc.freeze()  # Neither side pays for collecting the other's imports.
         header("Work", "binn 0.1.1", "pathlens", "Ratio")
         time_masks(pd.read_csv(matrix)["Protein"], reactome)
         time_masks(annotations["molecule"].drop_duplicates().sample(8000, random_state=0).tolist(), reactome)

@@ -26,7 +26,7 @@ def test_a_symbol_shaped_like_an_accession_is_a_symbol():
 def test_a_previous_symbol_counts_unless_several_genes_had_it():
     assert describe_feature("IL8", ["uniprot"]).name == "CXCL8"
     genes = pd.read_parquet(GENES)
-    previous = genes["previous"].str.upper().str.split(";").explode()
+    previous = genes["previous"].str.upper().str.split(";").map(set).explode()
     shared = previous[previous.duplicated() & ~previous.isin(genes["symbol"].str.upper()) & (previous != "")]
     assert len(shared) > 50
     assert not any(describe_feature(symbol, ["uniprot"]).molecules for symbol in shared)

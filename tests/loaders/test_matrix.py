@@ -24,6 +24,7 @@ VARIANTS = {
     "R header": CLEAN.removeprefix("id,").replace(",,", ",NA,"),
     "trailing separators": CLEAN.replace("3\n", "3,\n").replace("-1\n", "-1,\n"),
     "row numbers": ",id,A,B,C\n0,CD14,1.5,NaN,3\n1,C4A;C4B,1200.25,5,-0.6\n",
+    "labels last": "A,B,C,id\n1.5,,3,CD14\n1200.25,5,-0.6,C4A;C4B\n",
     "a column of text": "id,about,A,B,C\nCD14,antigen,1.5,Filtered,3\nC4A;C4B,complement,1200.25,5,-0.6\n",
 }
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
+import pandas as pd
 
 from pathlens.cypher.graph import Graph
 from pathlens.errors import InputError, listing
@@ -43,7 +44,7 @@ def layerize(graph: Graph, source: Source, features: Sequence[Feature], layers: 
     sources = np.concatenate([member_sources, hidden.repeat(list(map(len, feeds)))])
     targets = np.concatenate([hidden.repeat(list(map(len, rows))), np.array(fed, int)])
     count = len(inputs) + len(units)
-    targets, sources = np.divmod(np.unique(targets * count + sources), count)
+    targets, sources = np.divmod(np.sort(pd.unique(targets * count + sources)), count)
     return Network(
         inputs=inputs,
         ids=(*(feature.label for feature in inputs), *ids),

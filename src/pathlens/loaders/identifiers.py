@@ -1,8 +1,9 @@
 """Recognise the identifiers of input rows, and translate them with HGNC's table of human genes."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,50 +26,50 @@ _IDENTIFIER = re.compile(
 
 
 class _Gene(NamedTuple):
-    """A row of the gene table. Several accessions or previous symbols are joined by ``;``."""
-
-    symbol: str
-    uniprot: str
-    entrez: str
-    ensembl: str
-    previous: str
+    symbol: tuple[str, ...]
+    uniprot: tuple[str, ...]
+    entrez: tuple[str, ...]
+    ensembl: tuple[str, ...]
 
 
 @cache
-def _genes() -> list[_Gene]:
-    table = pq.ParquetFile(GENES).read(_Gene._fields)
-    return list(map(_Gene._make, zip(*(column.to_pylist() for column in table.columns), strict=True)))
+def _column(field: str) -> list[str]:
+    """A column of the gene table. Several values in a cell are joined by ``;``."""
+    return pq.ParquetFile(GENES).read([field])[0].to_pylist()
 
 
 @cache
-def _index(field: str) -> dict[str, list[_Gene]]:
-    index: dict[str, list[_Gene]] = {}
-    if field in _Gene._fields:
-        for gene in _genes():
-            if names := getattr(gene, field):
-                for name in names.upper().split(";"):
-                    index.setdefault(name, []).append(gene)
+def _index(field: str) -> dict[str, tuple[int, ...]]:
+    """The rows of the gene table that have each upper-case value."""
+    index: dict[str, tuple[int, ...]] = {}
+    if field in (*_Gene._fields, "previous"):
+        for row, names in enumerate(_column(field)):
+            for name in set(names.upper().split(";")) if names else ():
+                index[name] = (*index.get(name, ()), row)
     return index
 
 
-def _values(genes: Iterable[_Gene], field: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(value for gene in genes for value in getattr(gene, field).split(";") if value))
+@cache
+def _gene(*rows: int) -> _Gene:
+    """The identifiers of one gene, or of the several that encode one protein."""
+    cells = (";".join([_column(field)[row] for row in rows]).split(";") for field in _Gene._fields)
+    return _Gene._make(tuple(dict.fromkeys(filter(None, values))) for values in cells)
 
 
-def _recognise(token: str) -> tuple[str, str, list[_Gene]]:
-    """The namespace, bare identifier and genes of one upper-case token."""
+def _recognise(token: str) -> tuple[str, str, tuple[int, ...]]:
+    """The namespace, bare identifier and rows in the gene table of one upper-case token."""
     match = _IDENTIFIER.fullmatch(token)
     if match and match.lastgroup:
         namespace, identifier = match.lastgroup, match[match.lastgroup]
-        genes = _index(namespace).get(identifier, [])
+        genes = _index(namespace).get(identifier, ())
         # Symbols such as P2RY12 are shaped like accessions, and SYMBOL|Entrez may hold a retired number.
         symbol = token.partition("|")[0]
-        if genes or symbol not in _index("symbol"):
+        if genes or (symbol not in _index("symbol") and symbol not in _index("previous")):
             return namespace, identifier, genes
         token = symbol
-    genes = _index("symbol").get(token) or _index("previous").get(token, [])
+    genes = _index("symbol").get(token) or _index("previous").get(token, ())
     # A previous symbol that several genes have had names none of them.
-    return "symbol", token, genes if len(genes) == 1 else []
+    return "symbol", token, genes if len(genes) == 1 else ()
 
 
 def describe_feature(label: str, namespaces: Sequence[str]) -> Feature:
@@ -77,41 +78,39 @@ def describe_feature(label: str, namespaces: Sequence[str]) -> Feature:
     Each member of a ``;`` group is translated into the first gene namespace that the source has, so that the
     accession, symbol and Entrez id of a gene reach the same annotations.
     """
-    names: list[str] = []
-    molecules: list[str] = []
-    aliases = [label]
-    for token in filter(None, map(str.strip, label.split(";"))):
-        namespace, identifier, genes = _recognise(token.upper())
-        known = {field: _values(genes, field) for field in GENE_NAMESPACES}
-        known[namespace] = (identifier,)
-        chosen = next((field for field in GENE_NAMESPACES if known[field] and field in namespaces), namespace)
-        if chosen in namespaces:
-            molecules += [molecule_key(chosen, value) for value in known[chosen]]
-        elif "ensembl" in namespaces:
-            # Ensembl takes the ids of fly, worm and yeast genes from their own databases.
-            molecules.append(molecule_key("ensembl", identifier))
-        symbols = [gene.symbol for gene in genes]
-        names += symbols
-        aliases += [token, *symbols, *(value for values in known.values() for value in values)]
-    return Feature(
-        label=label,
-        name=_group_name(list(dict.fromkeys(names))) or label,
-        molecules=tuple(sorted(set(molecules))),
-        aliases=tuple(dict.fromkeys(alias.lower() for alias in aliases)),
-    )
+    members = [_member(token, namespaces) for token in map(str.strip, label.split(";")) if token]
+    if len(members) == 1:
+        symbols, molecules, aliases = members[0]
+    else:
+        symbols, molecules, aliases = (
+            tuple(dict.fromkeys(chain(*(each[part] for each in members)))) for part in range(3)
+        )
+    return Feature(label, _group_name(symbols) or label, tuple(sorted(molecules)), (label.lower(), *aliases))
 
 
-def _group_name(symbols: list[str]) -> str:
+def _member(token: str, namespaces: Sequence[str]) -> tuple[tuple[str, ...], ...]:
+    """The symbols, molecule keys and lower-case aliases of one identifier."""
+    namespace, identifier, rows = _recognise(token.upper())
+    gene = _gene(*rows)
+    for field in (*GENE_NAMESPACES, namespace):
+        if field in namespaces and (values := (identifier,) if field == namespace else getattr(gene, field)):
+            break
+    else:
+        # Ensembl takes the ids of fly, worm and yeast genes from their own databases.
+        field, values = "ensembl", (identifier,) * ("ensembl" in namespaces)
+    aliases = "\0".join(chain((token, identifier), *gene)).lower().split("\0")
+    return gene.symbol, tuple([molecule_key(field, value) for value in values]), tuple(aliases)
+
+
+def _group_name(symbols: tuple[str, ...]) -> str:
     return ";".join(symbols) if len(symbols) <= 3 else f"{symbols[0]} and {len(symbols) - 1} more"
 
 
 def describe_molecule(namespace: str, identifier: str) -> Molecule:
     """A molecule with the other identifiers of its genes."""
-    genes = _index(namespace).get(identifier, [])
-    known = {field: _values(genes, field) for field in GENE_NAMESPACES}
-    if namespace in known:
-        known[namespace] = (identifier,)
-    return Molecule(namespace, identifier, _values(genes, "symbol"), **known)
+    gene = _gene(*_index(namespace).get(identifier, ()))
+    own = {namespace: (identifier,)} if namespace in GENE_NAMESPACES else {}
+    return Molecule(namespace, identifier, *gene._replace(**own))
 
 
 def recognised(labels: Sequence[str]) -> float:

@@ -1,5 +1,6 @@
 """Read a matrix of measurements."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
@@ -10,11 +11,14 @@ import pandas as pd
 from pathlens.errors import InputError, listing
 from pathlens.loaders.formats import Tabular, read_table
 from pathlens.loaders.numbers import read_numbers
-from pathlens.loaders.table import Table, fold
+from pathlens.loaders.table import MISSING, Table, fold
 from pathlens.progress import note
 from pathlens.values.cohort import Matrix
 
 MAX_CELLS = 500_000_000
+_COUNTERS = {"", "x", "index", "unnamed: 0", "#", "no", "row"}
+_NUMBER = re.compile(r"[-+.,\d ]+([eE][-+]?\d+)?")
+_WHOLE = re.compile(r"\d+(\.0)?")
 
 
 def read_matrix(given: Tabular) -> Matrix:
@@ -24,31 +28,37 @@ def read_matrix(given: Tabular) -> Matrix:
     labels = table.text(first)
     if len(labels) * len(table.header) > MAX_CELLS:
         raise InputError(f"{table.origin} has more than {MAX_CELLS:,} cells, which is the limit.")
-    numeric, values = read_numbers(table, range(first + 1, len(table.header)), labels)
+    # Only a column of row numbers is passed over in silence.
+    others = [
+        i
+        for i in range(len(table.header))
+        if i != first and (i or first != 1 or fold(table.header[0]) not in _COUNTERS)
+    ]
+    numeric, values = read_numbers(table, others, labels)
     if np.isnan(values).all():
         raise InputError(f"{table.origin} holds no numbers: expected identifiers, then a column per sample.")
-    if text := sorted(set(range(first + 1, len(table.header))) - set(numeric)):
+    if text := sorted(set(others) - set(numeric)):
         note(f"{table.origin}: passed over columns of text: {listing(table.header[i] for i in text)}.")
     return Matrix(table.origin, tuple(labels), tuple(table.header[index] for index in numeric), values.T)
 
 
 def _label_column(table: Table) -> int:
-    """The first column, unless it only numbers the rows: pandas and R write those, and they look like Entrez ids."""
-    if len(table.header) < 3 or fold(table.header[0]) not in {
-        "",
-        "x",
-        "index",
-        "unnamed: 0",
-        "#",
-        "no",
-        "row",
-    }:
+    """The first column, unless it holds measurements or only numbers the rows, which looks like Entrez ids."""
+
+    def is_text(index: int) -> bool:
+        cells = {cell for cell in table.text(index) if fold(cell) not in MISSING}
+        return sum(not _NUMBER.fullmatch(cell) for cell in cells) > len(table.columns[0]) / 2
+
+    if len(table.header) < 3 or is_text(0):
         return 0
-    numbered = all(cell.isdigit() for cell in table.text(0))
-    second = table.text(1)
-    counts = table.text(0) in ([str(row + start) for row in range(len(second))] for start in (0, 1))
-    named = pd.to_numeric(pd.Series(second), errors="coerce").isna().all() and len(set(second)) > len(second) / 2
-    return int(numbered and (named or (counts and all(cell.isdigit() for cell in second))))
+    first = table.text(0)
+    whole = all(_WHOLE.fullmatch(cell) for cell in first if cell)
+    if whole and fold(table.header[0]) not in _COUNTERS:
+        return 0
+    counts = first in ([str(row + start) for row in range(len(first))] for start in (0, 1))
+    if whole:
+        return int(is_text(1) or (counts and all(cell.isdigit() for cell in table.text(1))))
+    return next(filter(is_text, range(len(table.header))), 0)
 
 
 def overlap(names: Collection[str], known: Collection[str]) -> int:

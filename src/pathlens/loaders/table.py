@@ -1,5 +1,6 @@
 """A table as every file format delivers it: named columns, not yet given a meaning."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -18,7 +19,7 @@ MISSING = frozenset(
 
 def fold(name: str) -> str:
     """The form in which names are compared: without regard to letter case or padding."""
-    return " ".join(name.split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
 
 
 @dataclass(frozen=True)

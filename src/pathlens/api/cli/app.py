@@ -1,5 +1,6 @@
 """The commands, gathered. Each imports what it needs when it runs, so that `--help` is quick."""
 
+import io
 import sys
 
 import typer
@@ -37,6 +38,8 @@ def options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="pathlens")
     except (PathlensError, OSError, MemoryError) as error:

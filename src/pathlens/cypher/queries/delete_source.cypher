@@ -1,8 +1,10 @@
 // Deletes a source and its pathways.
 // $source: its id.
 CALL () {
-  MATCH (node:Pathlens {source: $source}) RETURN node
+  MATCH (node:Pathlens {source: $source}) USING INDEX node:Pathlens(source)
+  RETURN node
   UNION ALL
-  MATCH (node:Pathlens {key: 'source/' + $source}) RETURN node
+  MATCH (node:Pathlens {key: 'source/' + $source}) USING INDEX node:Pathlens(key)
+  RETURN node
 }
 DETACH DELETE node

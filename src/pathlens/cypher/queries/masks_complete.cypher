@@ -3,9 +3,10 @@
 // $molecules: keys. $rows: the input row of each. $source: the source's id. $layers: the number of hidden layers.
 // Returns [layer, stId, depth, name, lists of member rows, [[stId, depth]] of the units fed in the next layer].
 UNWIND range(0, size($molecules) - 1) AS i
-MATCH (:Pathlens {key: $molecules[i]})-[annotation:memberOf]->(annotated:Pathlens)
-WHERE annotation.direct AND annotation.source = $source
+MATCH (molecule:Pathlens {key: $molecules[i]})-[annotation:memberOf]->(annotated) USING INDEX molecule:Pathlens(key)
+WHERE annotation.direct
 WITH annotated, collect($rows[i]) AS rows
+WHERE annotated:Pathlens AND annotated.source = $source
 CALL (annotated) {
   MATCH (annotated)<-[:hasEvent*0..]-(pathway:Pathlens)
   RETURN DISTINCT pathway

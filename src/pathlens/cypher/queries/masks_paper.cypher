@@ -2,9 +2,10 @@
 // from a root, and takes molecules only if none of its children that hold any lies within the top levels.
 // Parameters and result: as in masks_complete.cypher.
 UNWIND range(0, size($molecules) - 1) AS i
-MATCH (:Pathlens {key: $molecules[i]})-[annotation:memberOf]->(annotated:Pathlens)
-WHERE NOT annotation.isoformOnly AND annotation.source = $source
+MATCH (molecule:Pathlens {key: $molecules[i]})-[annotation:memberOf]->(annotated) USING INDEX molecule:Pathlens(key)
+WHERE NOT annotation.isoformOnly
 WITH annotated, collect($rows[i]) AS rows
+WHERE annotated:Pathlens AND annotated.source = $source
 CALL (annotated) {
   MATCH (annotated)<-[:hasEvent*0..]-(pathway:Pathlens)
   RETURN DISTINCT pathway

@@ -1,4 +1,4 @@
 // The names of the runs that use a source.
 // $source: its id.
-MATCH (run:Pathlens)-[:uses]->(:Pathlens {key: 'source/' + $source})
+MATCH (source:Pathlens {key: 'source/' + $source})<-[:uses]-(run:Pathlens) USING INDEX source:Pathlens(key)
 RETURN collect(run.name)

@@ -1,5 +1,6 @@
 // Every edge that a node reaches against the arrows. Parameters and result: as in downstream.cypher.
-MATCH (start:Pathlens {run: $run}) WHERE start.node = $node
+MATCH (start:Pathlens {run: $run}) USING INDEX start:Pathlens(run)
+WHERE start.node = $node
 MATCH (start)<-[:feeds*0..]-(unit:Pathlens)
 WITH DISTINCT unit
 MATCH (unit)<-[edge:feeds]-(next:Pathlens)

@@ -12,14 +12,17 @@ from typing import Any
 
 _MODULES = {
     "errors": ["PathlensError"],
-    "values.settings": ["Settings"],
-    "platform.demo": ["demo"],
-    "platform.exploring": ["top", "downstream", "upstream", "subgraph"],
-    "platform.knowledge": ["load_reactome", "sources", "remove_source"],
+    "platform.exploring": ["top", "groups", "downstream", "upstream", "subgraph", "pathway_graph"],
+    "platform.knowledge": ["sources", "remove_source"],
+    "platform.loading": ["load", "load_manifest"],
+    "platform.graphs": ["graphs"],
     "platform.masking": ["masks"],
     "platform.run": ["Run", "open_run", "predict"],
     "platform.run_store": ["runs", "use_run", "delete_run"],
-    "platform.training": ["train"],
+    "platform.transfer": ["export_run", "import_run"],
+    "api.training": ["train", "demo"],
+    "api.report.page": ["report"],
+    "api.report.figures": ["figure"],
     "api.graphql.schema": ["query"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

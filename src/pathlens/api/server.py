@@ -1,8 +1,11 @@
-"""The HTTP server. It listens on loopback, and answers only pages of its own origin."""
+"""The HTTP server: the explorer, GraphiQL and GraphQL. On loopback it answers only pages of its own origin."""
 
 import json
+import secrets
 import socket
 from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import uvicorn
@@ -11,51 +14,75 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import URL, Headers
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
-from strawberry.http.ides import get_graphql_ide_html
 
 from pathlens.api.graphql.schema import MAX_BYTES, query, refusal
 from pathlens.errors import InputError
 
-HOST = "127.0.0.1"
-_OWN_NAMES = {HOST, "localhost", "::1"}
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+LEAST_TOKEN = 16
+MAX_CONNECTIONS = 512
+_PAGES = Path(__file__).with_name("pages")
+_PAGE_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "font-src 'self' data:; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+}
 
 
-class SameOrigin:
-    """Refuses what a foreign page can make a browser send: its own Origin, or its own Host by DNS rebinding."""
+@dataclass(frozen=True)
+class Guard:
+    """Refuses what a foreign page can make a browser send: its own Origin, or its own Host by DNS rebinding.
 
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+    With a ``token`` any Host will do, but queries need the token. The pages hold no data, and ask for it.
+    """
+
+    app: ASGIApp
+    token: str | None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        app = self._app
-        if scope["type"] == "http" and not _is_own(Headers(scope=scope)):
-            app = JSONResponse(refusal("This server answers only its own pages, on loopback."), 403)
-        await app(scope, receive, send)
+        refused = self._refusal(scope) if scope["type"] == "http" else None
+        await (refused or self.app)(scope, receive, send)
+
+    def _refusal(self, scope: Scope) -> Response | None:
+        headers = Headers(scope=scope)
+        host = headers.get("host", "")
+        try:
+            own = self.token is not None or URL(f"//{host}").hostname in LOOPBACK
+        except ValueError:
+            own = False
+        if not own or headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
+            return JSONResponse(refusal("This server answers only its own pages."), 403)
+        given = headers.get("authorization", "").removeprefix("Bearer ").encode()
+        if self.token and _is_query(Request(scope)) and not secrets.compare_digest(given, self.token.encode()):
+            return JSONResponse(refusal("Send the server's token as 'Authorization: Bearer TOKEN'."), 401)
+        return None
 
 
-def _is_own(headers: Headers) -> bool:
-    host = headers.get("host", "")
-    try:
-        name = URL(f"//{host}").hostname
-    except ValueError:
-        return False
-    return name in _OWN_NAMES and headers.get("origin", f"http://{host}") == f"http://{host}"
+def _is_query(request: Request) -> bool:
+    return request.method == "POST" or "query" in request.query_params
+
+
+def _file(path: Path) -> Callable[[Request], Response]:
+    """GraphiQL's files are shipped gzipped, and sent so."""
+    packed = {"Content-Encoding": "gzip"} if path.suffix == ".gz" else {}
+    kind = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}[
+        Path(path.name.removesuffix(".gz")).suffix
+    ]
+    return lambda request: FileResponse(path, headers=_PAGE_HEADERS | packed, media_type=kind)
 
 
 async def _graphql(request: Request) -> Response:
-    if request.method != "POST" and "query" not in request.query_params:
-        return HTMLResponse(get_graphql_ide_html("graphiql"))
+    if not _is_query(request):
+        return _file(_PAGES / "graphiql.html")(request)
     try:
         if request.method == "POST":
             asked = json.loads(await request.body())
         else:
-            asked = {
-                **request.query_params,
-                "variables": json.loads(request.query_params.get("variables", "null")),
-            }
+            asked = {**request.query_params, "variables": json.loads(request.query_params.get("variables", "null"))}
         text, variables, operation = asked["query"], asked.get("variables"), asked.get("operationName")
     except (ValueError, TypeError, KeyError, RecursionError):
         text = variables = operation = None
@@ -66,22 +93,31 @@ async def _graphql(request: Request) -> Response:
     )
 
 
-def create_app() -> Starlette:
+def create_app(token: str | None = None) -> Starlette:
+    files = [path for path in _PAGES.rglob("*") if path.suffix in (".js", ".css", ".gz")]
     routes = [
-        Route("/", lambda _: RedirectResponse("/graphql")),
+        Route("/", _file(_PAGES / "explorer.html")),
         Route("/graphql", _graphql, methods=["GET", "POST"]),
+        *(Route(f"/pages/{path.name.removesuffix('.gz')}", _file(path)) for path in files),
     ]
-    return Starlette(routes=routes, middleware=[Middleware(SameOrigin)], max_body_size=MAX_BYTES)
+    return Starlette(routes=routes, middleware=[Middleware(Guard, token)], max_body_size=MAX_BYTES)
 
 
-def serve(port: int, ready: Callable[[str], Any]) -> None:
+def serve(host: str, port: int, token: str | None, ready: Callable[[str], Any]) -> None:
     """Serve until interrupted. ``ready`` gets the address once the port is ours."""
+    if (host not in LOOPBACK or token is not None) and len(token or "") < LEAST_TOKEN:
+        raise InputError(
+            f"To listen beyond loopback, set PATHLENS_TOKEN to a secret of at least {LEAST_TOKEN} characters."
+        )
     try:
-        listener = socket.create_server((HOST, port))
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        raise InputError(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.") from None
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another with --port."
+        ) from None
     with listener:
         # Small answers would otherwise wait 40 ms for an acknowledgement.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        ready(f"http://{HOST}:{listener.getsockname()[1]}")
-        uvicorn.Server(uvicorn.Config(create_app(), log_level="warning", ws="none")).run([listener])
+        ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
+        config = uvicorn.Config(create_app(token), log_level="warning", ws="none", limit_concurrency=MAX_CONNECTIONS)
+        uvicorn.Server(config).run([listener])

@@ -1,14 +1,23 @@
 """Read a run's nodes: by name, by number, and the top of each layer."""
 
-from collections.abc import Sequence
-from typing import Any, Literal
+from collections.abc import Mapping
+from typing import Any, Literal, get_args
+
+from pydantic import TypeAdapter
+from pydantic.alias_generators import to_camel
 
 from pathlens.cypher.graph import Graph
 from pathlens.errors import InputError, NotFoundError, listing
+from pathlens.values.network import SUPPORTED
 from pathlens.values.run import RunInfo
-from pathlens.values.subgraph import Node
+from pathlens.values.subgraph import Node, SampleView
+from pathlens.values.survival import Survival
 
-Ranking = Literal["importance", "adjusted"]
+Ranking = Literal["importance", "adjusted", "z", "gain"]
+_DETAILS = [
+    name for name in Node.__annotations__ if name not in {"direction", "effect", "contrast", "share", "attribution"}
+]
+_PROPERTIES = [(name, to_camel(name), f"class{name.title()}") for name in _DETAILS]
 
 
 def top(
@@ -25,11 +34,41 @@ def top(
     check_page(first, offset)
     if layer is not None and not 0 <= layer <= len(run.layers):
         raise InputError(f"Run {run.name!r} has the layers 0 to {len(run.layers)}, not {layer}.")
-    if by not in ("importance", "adjusted"):
-        raise InputError(f"Nodes are ranked by 'importance' or 'adjusted', not by {by!r}.")
+    if by not in get_args(Ranking):
+        raise InputError(f"Nodes are ranked by {listing(get_args(Ranking))}; not by {by!r}.")
     index = run.class_index(class_name)
-    units = graph.read("top", run=run.name, layer=layer, first=first, offset=offset, index=index, by=by)
+    units = graph.read(
+        "top", run=run.name, layer=layer, first=first, offset=offset, index=index, by=by, level=SUPPORTED
+    )
     return [_node(run, unit, index) for unit in units]
+
+
+def groups(graph: Graph, run: RunInfo, first: int, offset: int) -> list[list[Node]]:
+    """Groups of supported pathways, each with its leader first."""
+    check_page(first, offset)
+    return [
+        [_node(run, unit, None) for unit in units]
+        for units in graph.read("groups", run=run.name, first=first, offset=offset)
+    ]
+
+
+def search(graph: Graph, run: RunInfo, text: str, first: int, offset: int = 0) -> list[Node]:
+    """The nodes with the text in their name or as an identifier: exact matches first, then by importance."""
+    check_page(first, offset)
+    units = graph.read("search_nodes", run=run.name, text=" ".join(text.split()).lower(), first=first, offset=offset)
+    return [_node(run, unit, None) for unit in units]
+
+
+def survival(graph: Graph, run: RunInfo) -> list[tuple[Node, Survival]]:
+    """The pathways that have survival curves, by falling importance."""
+    units = graph.read("survival", run=run.name)
+    return [(_node(run, unit, None), TypeAdapter(Survival).validate_json(unit["survival"])) for unit in units]
+
+
+def mask(graph: Graph, run: RunInfo, layer: int, first: int, offset: int) -> list[tuple[str, str, float]]:
+    """(source, target, flow) of the edges that leave a layer."""
+    check_page(first, offset)
+    return graph.read("mask", run=run.name, layer=layer, first=first, offset=offset)
 
 
 def check_page(first: int, offset: int = 0) -> None:
@@ -46,35 +85,35 @@ def resolve(graph: Graph, run: RunInfo, name: str) -> int:
         ids = listing((repr(id_) for _, id_ in matches), 20)
         raise NotFoundError(f"{name.strip()!r} names several nodes of run {run.name!r}. Choose by id: {ids}.")
     if not matches:
-        similar = graph.read("similar_nodes", run=run.name, text=wanted) if wanted else []
+        similar = [node.name for node in search(graph, run, wanted, 5)] if wanted else []
         hint = f"Similar: {listing(map(repr, similar))}." if similar else "Use a symbol, accession, pathway id or name."
         raise NotFoundError(f"Run {run.name!r} has no node {name.strip()!r}. {hint}")
     return matches[0][0]
 
 
-def fetch(graph: Graph, run: RunInfo, numbers: Sequence[int], index: int | None) -> dict[int, Node]:
-    units = graph.read("nodes", uid=run.uid, numbers=numbers)
-    if len(units) != len(numbers):
+def fetch(
+    graph: Graph, run: RunInfo, shares: Mapping[int, float | None], index: int | None, sample: SampleView | None = None
+) -> dict[int, Node]:
+    """Nodes by their numbers, each with its share."""
+    units = graph.read("nodes", uid=run.uid, numbers=list(shares))
+    if len(units) != len(shares):
         raise NotFoundError(f"Run {run.name!r} was replaced or deleted while it was being read.")
-    return {unit["index"]: _node(run, unit, index) for unit in units}
+    return {unit["index"]: _node(run, unit, index, shares[unit["index"]], sample) for unit in units}
 
 
-def _node(run: RunInfo, unit: dict[str, Any], index: int | None) -> Node:
-    def value(name: str) -> Any:
-        by_class = unit.get(f"class{name.title()}")
-        return unit.get(name) if index is None or by_class is None else by_class[index]
-
-    # With two classes there is one contrast, so a direction needs no choice of class.
-    signed = len(run.classes) - 1 if index is None and len(run.classes) <= 2 else index
+def _node(
+    run: RunInfo, unit: dict[str, Any], index: int | None, share: float | None = None, sample: SampleView | None = None
+) -> Node:
+    values = {
+        name: unit.get(key) if index is None or each not in unit else unit[each][index]
+        for name, key, each in _PROPERTIES
+    }
+    signed = run.signed_index(index)
     return Node(
-        id=unit["id"],
-        name=unit["name"],
-        layer=unit["layer"],
-        importance=value("importance"),
-        spread=value("spread"),
-        adjusted=value("adjusted"),
+        **values,
         direction=None if signed is None else unit["classDirection"][signed],
+        effect=None if signed is None else unit["classEffect"][signed],
         contrast=None if signed is None else run.contrast(signed),
-        z=value("z"),
-        q=value("q"),
+        share=share,
+        attribution=None if signed is None or sample is None else sample.attributions[signed][unit["index"]],
     )

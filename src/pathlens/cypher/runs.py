@@ -1,21 +1,25 @@
 """Write runs into the graph, list them, choose the active one and delete them."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
+import pyarrow as pa
 from pydantic import TypeAdapter
+from pydantic.alias_generators import to_camel
 
 from pathlens.cypher.graph import Graph, Transaction
 from pathlens.errors import NotFoundError, listing
-from pathlens.values.network import Importances, Network
-from pathlens.values.run import RunInfo
+from pathlens.values.arrays import Floats, Ints
+from pathlens.values.run import RunContent, RunInfo
 
 _INFO = TypeAdapter(RunInfo)
+_parsed = lru_cache(256)(_INFO.validate_json)
 
 
 def list_runs(graph: Graph, first: int = 1_000_000, offset: int = 0) -> list[RunInfo]:
     """The newest first."""
-    return [_INFO.validate_json(record) for record in graph.read("runs", first=first, offset=offset)]
+    return [_parsed(record) for record in graph.read("runs", first=first, offset=offset)]
 
 
 def run_uids(graph: Graph) -> dict[str, str]:
@@ -32,7 +36,7 @@ def find_run(graph: Graph, name: str | None) -> RunInfo:
     record = graph.read("run", name=(active_run(graph) or "") if name is None else name.strip())
     if record is None:
         raise missing_run(name, list(run_uids(graph)))
-    return _INFO.validate_json(record)
+    return _parsed(record)
 
 
 def missing_run(name: str | None, names: Sequence[str]) -> NotFoundError:
@@ -41,13 +45,13 @@ def missing_run(name: str | None, names: Sequence[str]) -> NotFoundError:
     return NotFoundError(f"There is no run {name!r}. Runs: {listing(names, 20)}.")
 
 
-def write_run(graph: Graph, info: RunInfo, network: Network, found: Importances, *, activate: bool) -> None:
+def write_run(graph: Graph, content: RunContent, *, activate: bool) -> None:
     """Write a run in one transaction, in place of any run of its name."""
+    info, network, signals = content.info, content.network, content.signals.to_numpy(float)
     properties = {name: getattr(info, name) for name in ("name", "uid", "created", "model", "target", "classes")}
     properties["record"] = _INFO.dump_json(info).decode()
-    units = _unit_rows(network, found)
-    columns = (network.sources, network.targets, found.flow.mean(0), found.flow.T)
-    edges = list(zip(*(column.tolist() for column in columns), strict=True))
+    units, edges = _unit_rows(content), _edge_rows(network.sources, network.targets, content.importances.flow)
+    interactions = _edge_rows(*signals[:, :2].T.astype(int), signals[:, 2:].T) if len(signals) else []
 
     def work(transaction: Transaction) -> None:
         was_active = transaction.run("active_run") == info.name
@@ -55,6 +59,7 @@ def write_run(graph: Graph, info: RunInfo, network: Network, found: Importances,
         transaction.run("create_run", run=properties, sources=[source.id for source in info.sources])
         transaction.run_batches("create_units", units, run=info.name, uid=info.uid)
         transaction.run_batches("create_feeds", edges, uid=info.uid)
+        transaction.run_batches("create_run_interactions", interactions, uid=info.uid)
         if activate or was_active:
             _activate(transaction, info.name)
 
@@ -94,10 +99,14 @@ def _delete(transaction: Transaction, name: str) -> None:
     transaction.run("delete_run", run=name)
 
 
-def _unit_rows(network: Network, found: Importances) -> list[tuple[dict[str, object], tuple[str, ...]]]:
+def _edge_rows(sources: Ints, targets: Ints, flow: Floats) -> list[tuple[object, ...]]:
+    return list(zip(*(column.tolist() for column in (sources, targets, flow.mean(0), flow.T)), strict=True))
+
+
+def _unit_rows(content: RunContent) -> list[tuple[dict[str, object], tuple[str, ...]]]:
     """Each unit's properties, and the keys of what it represents."""
-    pathways = slice(len(network.inputs), None)
-    names = zip(network.ids[pathways], network.names[pathways], strict=True)
+    network, found = content.network, content.importances
+    pathways = zip(network.ids[len(network.inputs) :], network.names[len(network.inputs) :], strict=True)
     columns: dict[str, Sequence[object]] = {
         "index": range(len(network.ids)),
         "id": network.ids,
@@ -107,14 +116,25 @@ def _unit_rows(network: Network, found: Importances) -> list[tuple[dict[str, obj
         "node": network.shown.tolist(),
         "aliases": [
             *(feature.aliases for feature in network.inputs),
-            *((id_.lower(), name.lower()) for id_, name in names),
+            *([" ".join(name.lower().split()) for name in names] for names in pathways),
         ],
         "classDirection": found.direction.T.tolist(),
+        "classEffect": found.effect.T.tolist(),
     }
-    for name in ("importance", "spread", "adjusted"):
-        values = getattr(found, name)
-        if not np.isnan(values).all():
-            columns[name] = values.mean(0).tolist()
-            columns[f"class{name.title()}"] = values.T.tolist()
-    rows = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+    values = {
+        name: (getattr(found, name).mean(0), getattr(found, name)) for name in ("importance", "spread", "adjusted")
+    }
+    if content.evidence is not None:
+        values |= {name: (rows[-1], rows[:-1]) for name, rows in vars(content.evidence).items()}
+    for name, (overall, by_class) in values.items():
+        if not np.isnan(overall).all():
+            columns[name], columns[f"class{name.title()}"] = overall.tolist(), by_class.T.tolist()
+    columns |= {
+        to_camel(name): cells
+        for name, cells in pa.Table.from_pandas(content.details, preserve_index=False).to_pydict().items()
+    }
+    rows = [
+        {name: cell for name, cell in zip(columns, cells, strict=True) if cell is not None}
+        for cells in zip(*columns.values(), strict=True)
+    ]
     return list(zip(rows, network.represents, strict=True))

@@ -1,129 +1,169 @@
-"""Join a matrix to its sample sheet."""
+"""Join matrices to their sample sheet."""
 
+import hashlib
 import re
-from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from pathlens.errors import InputError, listing
-from pathlens.loaders.formats import Tabular, read_table
-from pathlens.loaders.matrix import overlap, read_matrix, settled
-from pathlens.loaders.table import MISSING, Table, fold
+from pathlens.loaders import columns
+from pathlens.loaders.covariates import describe_covariates, encode_covariates
+from pathlens.loaders.formats import Tabular
+from pathlens.loaders.matrix import read_matrix
+from pathlens.loaders.outcome import meets, read_outcome
+from pathlens.loaders.sheets import locate, match_samples, name_columns, read_sheet, share_named, tcga_patient
+from pathlens.loaders.table import Table, fold
 from pathlens.progress import note
-from pathlens.values.cohort import Cohort, Matrix
+from pathlens.values.arrays import Floats, Ints
+from pathlens.values.cohort import Cohort, Covariate, Matrix
+from pathlens.values.question import Question
+from pathlens.values.reading import Reading
 
 NO_GROUPS = "none"
-_PATIENT = re.compile(r"(patient|subject|donor|participant|individual)[ ._-]?(id|no|nr|number|code|barcode)?")
-_WHOLE = re.compile(r"([+-]?\d+)[.,]0+")
+MAX_SAMPLES = 20_000
+_PATIENT = re.compile(
+    r"(_|bcr_|characteristics\[)?(patient|subject|donor|participant|individual)[ ._-]?(id|no|nr|number|code|barcode)?\]?"
+)
 
 
-def read_cohort(matrix: Tabular, samples: Tabular, target: str, group: str | None = None) -> Cohort:
-    """The samples that both tables have and whose ``target`` is known, sorted by name.
+def read_cohort(
+    matrix: Tabular,
+    samples: Tabular | Sequence[Tabular],
+    question: Question,
+    reading: Reading = Reading(),
+    *,
+    also: Mapping[str, Tabular] | None = None,
+    covariates: tuple[Covariate, ...] | None = None,
+    lenient: bool = False,
+) -> Cohort:
+    """The samples that all tables have and whose outcome is given, sorted by name.
 
-    ``group`` names the column of patients. Without it, a column that is named like one is used if it has
-    repeats; ``"none"`` turns that off.
+    ``also`` are further matrices by name. Given ``covariates`` are encoded as an earlier cohort's were. A
+    ``lenient`` reading, for a test cohort, does without a column of patients that the sheet lacks.
     """
-    sheet = read_table(samples, "sample sheet", target)
-    outcome = _categories(sheet, sheet.find(target))
-    given, names = _oriented(read_matrix(matrix), sheet)
-    measured = settled(given)
-    patient_column = _patient_column(sheet, group)
-    patients = [""] * len(names) if patient_column is None else _categories(sheet, patient_column)
+    sheet = read_sheet(samples, reading, question.target or question.time)
+    if lenient and question.group and sheet.first_of(fold(question.group)) is None:
+        question = replace(question, group=None)
+    kept = meets(sheet, question.where)
+    outcome, has_outcome = read_outcome(sheet, question)
+    covariates = describe_covariates(sheet, question.covariates) if covariates is None else covariates
+    if leaks := {each.name for each in covariates} & {
+        sheet.header[sheet.find(name)] for name in (question.target, question.time, question.event) if name
+    }:
+        raise InputError(f"{listing(leaks)} is part of the outcome, so it cannot be a covariate.")
+    clinical = encode_covariates(sheet, covariates)
+    patient_column = _patient_column(sheet, question.group)
+    patients = [""] * len(kept) if patient_column is None else columns.categories(sheet, patient_column)
 
-    described: dict[str, tuple[str, str]] = {}
-    for name, facts in zip(names, zip(outcome, patients, strict=True), strict=True):
-        if name and described.setdefault(fold(name), facts) != facts:
-            raise InputError(f"{sheet.origin} lists {name!r} twice, with different values. Keep one of the rows.")
-    columns = _usable(measured, described, sheet.origin, target)
-    facts_used = [described[fold(measured.samples[column])] for column in columns]
-
-    classes = _ordered({label for label, _ in facts_used})
-    # A sample whose patient is not given counts as a patient of its own.
-    owners = [patient or f"\0{row}" for row, (_, patient) in enumerate(facts_used)]
-    groups = pd.factorize(np.array(owners, object))[0]
-    grouped = patient_column is not None and groups.max() + 1 < len(groups)
-    return Cohort(
-        matrix=replace(
-            measured,
-            samples=tuple(measured.samples[column] for column in columns),
-            values=measured.values[:, columns],
-        ),
-        rows_given=len(given.features),
-        target=sheet.header[sheet.find(target)],
-        classes=classes,
-        labels=pd.Index(classes).get_indexer([label for label, _ in facts_used]),
-        groups=groups,
-        group_column=sheet.header[patient_column] if grouped and patient_column is not None else None,
+    candidates = name_columns(sheet, reading)
+    given = {"": matrix, **(also or {})}
+    matrices = aligned(
+        [
+            read_matrix(each, reading, fit=lambda turned: share_named(turned.samples, candidates), name=name)
+            for name, each in given.items()
+        ]
     )
+    names = matrices[0].samples
+    found = locate(names, matrices[0].origin, sheet, reading)
+    facts = pd.DataFrame(np.column_stack([kept, outcome.values, outcome.times, clinical.T]))
+    measured = np.all([(~np.isnan(each.values)).any(0) for each in matrices], axis=0)
 
-
-def class_key(label: str) -> str:
-    """The form in which class labels are compared: ``Severe`` is ``severe``, and ``1.0`` is ``1``."""
-    whole = _WHOLE.fullmatch(label.strip())
-    return whole[1] if whole else fold(label)
-
-
-def _categories(sheet: Table, index: int) -> list[str]:
-    """A column's values, each in its commonest spelling, and empty where missing."""
-    cells = sheet.text(index)
-    spelling: dict[str, str] = {}
-    for cell, _ in sorted(Counter(cells).items(), key=lambda item: (-item[1], item[0])):
-        spelling.setdefault(class_key(cell), class_key(cell) if _WHOLE.fullmatch(cell) else cell)
-    # Beside "+", a dash is a result and not a gap.
-    missing = MISSING - {"-"} if "+" in spelling else MISSING
-    return ["" if fold(cell) in missing else spelling[class_key(cell)] for cell in cells]
-
-
-def _ordered(labels: set[str]) -> tuple[str, ...]:
-    if all(label.isdecimal() for label in labels):
-        return tuple(sorted(labels, key=int))
-    return tuple(sorted(labels, key=fold))
-
-
-def _oriented(matrix: Matrix, sheet: Table) -> tuple[Matrix, list[str]]:
-    """The matrix with its samples in columns, and the sheet's column that names them."""
-    columns = [sheet.text(index) for index in range(len(sheet.header))]
-    options = [(turned, names) for turned in (matrix, matrix.transposed()) for names in columns]
-    # By the share of an axis that is named, since ages or counts in a sheet also match some Entrez ids.
-    best, names = max(options, key=lambda option: overlap(option[0].samples, option[1]) / len(option[0].samples))
-    if overlap(best.samples, names) < max(1, min(len(best.samples), len(names)) // 20):
-        raise InputError(
-            f"No column of {sheet.origin} names the samples of {matrix.origin}. The matrix has "
-            f"{listing(matrix.samples, 3)}; the sheet's first column has {listing(columns[0], 3)}."
+    left_out: dict[str, list[str]] = {}
+    usable = []
+    for column in sorted(range(len(names)), key=lambda column: fold(names[column])):
+        rows = found[column]
+        checks = (
+            (not rows, f"that {sheet.origin} does not list"),
+            (len(rows) > 1 and len(facts.iloc[rows].drop_duplicates()) > 1, "that match several rows which disagree"),
+            (not kept[rows].all(), "by --where"),
+            (
+                not has_outcome[rows].all(),
+                f"with no {outcome.name}" + (" in the contrast" if question.contrast else ""),
+            ),
+            (not measured[column], "with no measurement"),
         )
-    return best, names
+        if reason := next((reason for failed, reason in checks if failed), None):
+            left_out.setdefault(reason, []).append(names[column])
+        else:
+            usable.append(column)
+    for reason, some in left_out.items():
+        note(f"Left out {len(some):,} samples {reason}: {listing(some, 3)}.")
+    if not 0 < len(usable) <= MAX_SAMPLES:
+        raise InputError(
+            f"{len(usable):,} samples have both measurements in {matrices[0].origin} and {outcome.name!r} in "
+            f"{sheet.origin}. Expected some, and at most {MAX_SAMPLES:,}."
+        )
+    order = np.array([found[column][0] for column in usable])
+    matrices = [each.of_samples(usable) for each in matrices]
+    owners = [patients[row] for row in order]
+    groups = np.arange(len(order)) if fold(question.group or "") == NO_GROUPS else _groups(matrices[0], owners)
+    repeats = len(set(filter(None, owners))) < sum(map(bool, owners))
+    column_name = sheet.header[patient_column] if patient_column is not None and repeats else None
+    return Cohort(tuple(matrices), outcome.of_samples(order), covariates, clinical[:, order], groups, column_name)
+
+
+def aligned(matrices: list[Matrix]) -> list[Matrix]:
+    """The matrices on the samples that all of them have, in the first one's order."""
+    if len(matrices) == 1:
+        return matrices
+    found = [match_samples(matrices[0].samples, other.samples) for other in matrices]
+    shared = [column for column, rows in enumerate(zip(*found, strict=True)) if all(len(each) == 1 for each in rows)]
+    if not shared:
+        raise InputError(f"No sample is in each of {listing(matrix.origin for matrix in matrices)}.")
+    note(f"{len(shared):,} samples are in all {len(matrices)} matrices; the others are left out.")
+    names = tuple(matrices[0].samples[column] for column in shared)
+    return [
+        replace(each.of_samples([rows[column][0] for column in shared]), samples=names)
+        for each, rows in zip(matrices, found, strict=True)
+    ]
+
+
+def fingerprints(values: Floats) -> list[str]:
+    """Equal for samples with the same measurements, in whatever order. A few values may agree by chance: they get none."""
+    distinct = (np.sort(column[~np.isnan(column)].astype(np.float32)) for column in values.T)
+    return [
+        hashlib.sha1(column.tobytes()).hexdigest() if len(np.unique(column[:: max(1, len(column) // 200)])) > 10 else ""
+        for column in distinct
+    ]
+
+
+def _groups(matrix: Matrix, owners: list[str]) -> Ints:
+    """Samples belong together if they share a patient, a TCGA barcode's patient, or all their measurements."""
+    # Row by row too, since quantile normalisation gives all samples the same values in another order.
+    twins = [
+        f"{mark}{hash(column.tobytes())}" if mark else ""
+        for mark, column in zip(fingerprints(matrix.values), matrix.values.T, strict=True)
+    ]
+    repeated = pd.Series(twins).duplicated(keep=False) & (pd.Series(twins) != "")
+    if repeated.any():
+        names = listing(np.array(matrix.samples)[repeated])
+        note(f"Some samples are identical under several names, and count as one patient: {names}.")
+    keys = np.array([owners, [tcga_patient(name) for name in matrix.samples], twins], object)
+    kinds, samples = np.nonzero(keys != "")
+    marks = (
+        len(owners)
+        + pd.factorize(
+            np.array([f"{kind} {key}" for kind, key in zip(kinds, keys[kinds, samples], strict=True)], object)
+        )[0]
+    )
+    size = len(owners) + len(marks)
+    links = sparse.coo_array((np.ones(len(marks)), (samples, marks)), (size, size))
+    return pd.factorize(connected_components(links, directed=False)[1][: len(owners)])[0]
 
 
 def _patient_column(sheet: Table, group: str | None) -> int | None:
     if group is not None:
         return None if fold(group) == NO_GROUPS else sheet.find(group)
     named = [index for index, name in enumerate(sheet.header) if _PATIENT.fullmatch(fold(name))]
-    return min(named, key=lambda index: len(set(sheet.text(index))), default=None)
-
-
-def _usable(matrix: Matrix, described: dict[str, tuple[str, str]], sheet: str, target: str) -> list[int]:
-    """The columns of the matrix that can be used, in order of name; says which cannot."""
-    position = {fold(name): column for column, name in enumerate(matrix.samples)}
-    empty = np.isnan(matrix.values).sum(0) == len(matrix.features)
-    if absent := [name for name in described if name not in position]:
-        note(f"Left out {len(absent):,} samples of {sheet} that the matrix lacks: {listing(absent, 3)}.")
-    usable = []
-    left_out: dict[str, list[str]] = {}
-    for name, column in sorted(position.items()):
-        if name not in described:
-            reason = f"that {sheet} does not list"
-        elif not described[name][0]:
-            reason = f"with no {target}"
-        elif empty[column]:
-            reason = "with no measurement"
-        else:
-            usable.append(column)
-            continue
-        left_out.setdefault(reason, []).append(matrix.samples[column])
-    for reason, names in left_out.items():
-        note(f"Left out {len(names):,} samples {reason}: {listing(names, 3)}.")
-    if not usable:
-        raise InputError(f"No sample has both measurements in {matrix.origin} and a {target!r} in {sheet}.")
-    return usable
+    # Two or three values, as in a column that says patient or control, are no patients' ids.
+    distinct = {index: len(set(columns.categories(sheet, index)) - {""}) for index in named}
+    return min(
+        (index for index in named if distinct[index] > min(3, len(sheet.columns[0]) // 8)),
+        key=distinct.__getitem__,
+        default=None,
+    )

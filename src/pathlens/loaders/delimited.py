@@ -3,7 +3,7 @@
 import csv
 import io
 from collections import Counter
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 import pyarrow as pa
@@ -23,14 +23,21 @@ _Head = list[tuple[int, list[str]]]
 
 
 def read_delimited(path: Path, column: str | None = None) -> Table:
-    """Read a table, passing over titles above its header. A ``column`` that it must have helps to find that."""
-    content = read_bytes(path)
+    return parse_delimited(read_bytes(path), str(path), column)
+
+
+def parse_delimited(content: bytes, path: str, column: str | None = None) -> Table:
+    """A table, without the titles above its header. A ``column`` that it must have helps to find that header."""
     lines = content[:_HEAD_BYTES].splitlines(keepends=True)
     if len(content) > _HEAD_BYTES:
         lines.pop()
     try:
-        heads = {separator: _head(lines, separator) for separator in SEPARATORS}
-    except (UnicodeDecodeError, csv.Error):
+        # A wide table is slow to try with every separator, and tabs all the way down leave no doubt.
+        tabs = {line.count(b"\t") for line in lines[:_HEAD_ROWS]}
+        heads = {
+            separator: _head(lines, separator) for separator in ("\t" if len(tabs) == 1 and min(tabs) else SEPARATORS)
+        }
+    except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8' or as TSV.") from None
     separator = max(heads, key=lambda candidate: _regularity(heads[candidate]))
     if not _regularity(heads[separator]):
@@ -39,13 +46,16 @@ def read_delimited(path: Path, column: str | None = None) -> Table:
     if len(header) > MAX_COLUMNS:
         raise InputError(f"{path} has {len(header):,} columns; the limit is {MAX_COLUMNS:,}.")
     body = pa.py_buffer(content)[sum(map(len, lines[:last_line])) :]
-    return Table.tidy(str(path), header, _columns(path, body, separator, len(header), last_line))
+    return Table.tidy(path, header, _columns(path, body, separator, len(header), last_line))
 
 
 def _head(lines: list[bytes], separator: str) -> _Head:
     reader = csv.reader((line.decode("utf-8-sig") for line in lines), delimiter=separator)
     rows = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
-    return list(islice((row for row in rows if any(row[1])), _HEAD_ROWS))
+    try:
+        return list(islice((row for row in rows if any(row[1])), _HEAD_ROWS))
+    except csv.Error:  # With the wrong separator, a whole line may be one overlong field.
+        return []
 
 
 def _width(head: _Head) -> int:
@@ -59,7 +69,10 @@ def _regularity(head: _Head) -> int:
     return sum(len(cells) == width for _, cells in head) if width > 1 else 0
 
 
-def _header(path: Path, head: _Head, column: str | None) -> tuple[int, list[str]]:
+def _header(path: str, head: _Head, column: str | None) -> tuple[int, list[str]]:
+    # cBioPortal describes its columns in several lines of comments; a single one may be the header itself.
+    comments = len(list(takewhile(lambda row: row[1][0].startswith("#"), head)))
+    head = head[comments:] if 1 < comments < len(head) - 1 else head
     width = _width(head)
     used = max(max(i for i, cell in enumerate(cells) if cell) + 1 for _, cells in head if len(cells) == width)
     candidates = [(line, cells) for line, cells in head[:-1] if width - 1 <= len(cells) <= width + 1]
@@ -76,7 +89,7 @@ def _header(path: Path, head: _Head, column: str | None) -> tuple[int, list[str]
     return line, [*cells, ""][:width]
 
 
-def _columns(path: Path, body: pa.Buffer, separator: str, width: int, skipped: int) -> list[pa.ChunkedArray]:
+def _columns(path: str, body: pa.Buffer, separator: str, width: int, skipped: int) -> list[pa.ChunkedArray]:
     ragged = []
 
     def on_ragged_row(row: arrow_csv.InvalidRow) -> str:

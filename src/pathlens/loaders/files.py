@@ -1,25 +1,91 @@
-"""Open users' files, plain or gzipped."""
+"""Open users' files: plain, gzipped, or many in a folder or archive."""
 
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 import pyarrow as pa
 
 from pathlens.errors import InputError
 
-MAX_BYTES = 4 << 30
+MAX_BYTES = 1 << 30
+MAX_MEMBERS = 100_000
+
+
+def _read_within_limit(stream: IO[bytes], path: Path, used: int = 0) -> bytearray:
+    content = bytearray()
+    while chunk := stream.read(1 << 22):
+        content += chunk
+        if used + len(content) > MAX_BYTES:
+            raise _too_large(path)
+    return content
+
+
+def _too_large(path: Path) -> InputError:
+    return InputError(f"{path} holds more than {MAX_BYTES >> 30} GB, which is the limit.")
+
+
+def check_file(path: Path) -> None:
+    if not path.is_file():
+        raise InputError(f"There is no file {path}.")
+    if path.stat().st_size > MAX_BYTES:
+        raise _too_large(path)
 
 
 def read_bytes(path: Path) -> bytes:
     """The whole content of a file, unpacked if its name ends in ``.gz``."""
-    if not path.is_file():
-        raise InputError(f"There is no file {path}.")
-    chunks: list[bytes] = []
+    check_file(path)
     try:
-        with pa.input_stream(path, compression="gzip" if path.suffix.lower() == ".gz" else None) as stream:
-            while chunk := stream.read(1 << 24):
-                chunks.append(chunk)
-                if max(sum(map(len, chunks)), path.stat().st_size) > MAX_BYTES:
-                    raise InputError(f"{path} holds more than {MAX_BYTES >> 30} GB, which is the limit.")
+        if path.suffix.lower() != ".gz":
+            return path.read_bytes()
+        with pa.input_stream(path, compression="gzip") as stream:
+            return bytes(_read_within_limit(stream, path))
     except OSError as error:
         raise InputError(f"{path} could not be read: {error}") from None
-    return b"".join(chunks)
+
+
+def read_text(path: Path) -> str:
+    try:
+        return read_bytes(path).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as such.") from None
+
+
+def is_archive(path: Path) -> bool:
+    return path.name.lower().endswith((".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz"))
+
+
+def members_of(path: Path) -> Iterator[tuple[str, bytes]]:
+    """The name and content of each visible file in a folder or archive. Nothing is unpacked to disk."""
+    used = 0
+    try:
+        for count, (name, stream) in enumerate(_streams(path)):
+            if count == MAX_MEMBERS:
+                raise InputError(f"{path} holds more than {MAX_MEMBERS:,} files, which is the limit.")
+            if not Path(name).name.startswith("."):
+                content = bytes(_read_within_limit(stream, path, used))
+                used += len(content)
+                yield name, content
+    except (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        raise InputError(f"{path} could not be read: {error}") from None
+
+
+def _streams(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
+    if path.is_dir():
+        for file in sorted(filter(Path.is_file, path.rglob("*"))):
+            with pa.input_stream(file, compression="gzip" if file.suffix == ".gz" else None) as stream:
+                yield str(file.relative_to(path)).removesuffix(".gz"), stream
+    elif path.suffix.lower() == ".zip":
+        with zipfile.ZipFile(path) as zipped:
+            for entry in zipped.infolist():
+                if not entry.is_dir():
+                    with zipped.open(entry) as stream:
+                        yield entry.filename, stream
+    else:
+        with tarfile.open(path) as archive:
+            for member in archive:
+                if member.isfile() and (stream := archive.extractfile(member)):
+                    yield member.name, stream

@@ -1,16 +1,20 @@
-"""Choose the reader for what a user hands over. A new table format is added here."""
+"""Choose the reader for what a user hands over. A new table format is added here, a tool's layout in `exports`."""
 
+import csv
+import io
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import pandas as pd
 
-from pathlens.errors import InputError
-from pathlens.loaders.delimited import read_delimited
-from pathlens.loaders.table import Table
-
-_NOT_TEXT = {".xlsx", ".xls", ".ods", ".parquet", ".h5ad", ".rds", ".zip"}
+from pathlens.errors import InputError, PathlensError, listing
+from pathlens.loaders.assay_files import read_adat, read_gct
+from pathlens.loaders.delimited import parse_delimited
+from pathlens.loaders.files import read_bytes
+from pathlens.loaders.table import Table, fold
+from pathlens.progress import note
 
 
 class Annotated(Protocol):
@@ -24,15 +28,67 @@ class Annotated(Protocol):
 Tabular: TypeAlias = str | PathLike[str] | pd.DataFrame | Annotated
 
 
-def read_table(given: Tabular, role: str, column: str | None = None) -> Table:
-    """Read a file or a DataFrame. ``role`` names a DataFrame in messages; ``column`` is one it should have."""
+def read_table(given: Tabular, *, sheet: bool, column: str | None = None, worksheet: str | None = None) -> Table:
+    """A matrix's table or a sample ``sheet``. Some formats hold both. A ``column`` that it has helps find its header."""
+    origin = "The sample sheet" if sheet else "The matrix"
     if isinstance(given, pd.DataFrame):
-        return Table.from_frame(given, f"The {role}")
-    if isinstance(given, str | PathLike):
-        path = Path(given).expanduser()
-        if path.suffix.lower() in _NOT_TEXT:
-            raise InputError(f"{path}: pathlens reads CSV and TSV, not {path.suffix}. Save the table as one.")
-        return read_delimited(path, column)
-    if not hasattr(given, "to_df"):
-        raise InputError(f"The {role} must be a path, a DataFrame or AnnData, not {type(given).__name__}.")
-    return Table.from_frame(given.to_df().T if role == "matrix" else given.obs, f"The {role}")
+        return Table.from_frame(given, origin)
+    if not isinstance(given, str | PathLike):
+        if not hasattr(given, "to_df"):
+            raise InputError(f"{origin} must be a path, a DataFrame or AnnData, not {type(given).__name__}.")
+        return _from_annotated(given, sheet, origin)
+    path = Path(given).expanduser()
+    content, origin = read_bytes(path), str(path)
+    match Path(path.name.lower().removesuffix(".gz")).suffix:
+        case ".xlsx" | ".xlsm" | ".xls" | ".ods" if not content[:200].isascii():
+            return parse_delimited(_opened(path, lambda: _worksheet(path, content, worksheet)), origin, column)
+        case ".parquet" | ".pq":
+            return Table.from_frame(_opened(path, lambda: pd.read_parquet(io.BytesIO(content))), origin)
+        case ".h5ad":
+            return _from_annotated(_opened(path, lambda: _h5ad(content)), sheet, origin)
+        case ".adat":
+            return read_adat(path, sheet)
+        case ".gct":
+            return read_gct(content, origin, sheet)
+    return parse_delimited(content, origin, column)
+
+
+def _opened(path: Path, read: Callable[[], Any]) -> Any:
+    try:
+        return read()
+    except (PathlensError, MemoryError):
+        raise
+    except Exception as error:  # Each library has its own errors for a damaged file.
+        raise InputError(f"{path} could not be read as what its name says: {error}") from None
+
+
+def _from_annotated(given: Annotated, sheet: bool, origin: str) -> Table:
+    return Table.from_frame(given.obs if sheet else given.to_df().T, origin)
+
+
+def _h5ad(content: bytes) -> Annotated:
+    try:
+        import anndata
+    except ImportError:
+        raise InputError(
+            "Reading h5ad needs anndata: in the pathlens folder, run `pip install '.[anndata]'`."
+        ) from None
+    return anndata.read_h5ad(io.BytesIO(content))
+
+
+def _worksheet(path: Path, content: bytes, wanted: str | None) -> bytes:
+    """A worksheet as tab-separated text, so that titles and gaps are dealt with in one place."""
+    from python_calamine import CalamineWorkbook
+
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    names = [name for name in book.sheet_names if wanted and fold(name) == fold(wanted)] or book.sheet_names
+    filled = [name for name in names if book.get_sheet_by_name(name).height > 1]
+    if len(filled) > 1:
+        if wanted:
+            raise InputError(f"{path} has no worksheet {wanted!r}. It has {listing(filled)}.")
+        note(f"{path}: read the worksheet {filled[0]!r} and not {listing(filled[1:])} (--worksheet).")
+    text = io.StringIO()
+    for row in book.get_sheet_by_name(filled[0]).iter_rows() if filled else ():
+        cells = (int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row)
+        csv.writer(text, delimiter="\t").writerow(cells)
+    return text.getvalue().encode()

@@ -7,36 +7,47 @@ from graphlib import CycleError, TopologicalSorter
 import pandas as pd
 
 from pathlens.errors import InputError
-from pathlens.values.knowledge import Hierarchy, Source
+from pathlens.values.knowledge import Knowledge, Source
 
 MAX_DEPTH = 100
 
 
+def memberships(members: pd.DataFrame) -> pd.DataFrame:
+    """Annotations from the columns key (of a molecule) and pathway."""
+    parts = members["key"].str.partition(":")
+    return pd.DataFrame(
+        {"namespace": parts[0], "molecule": parts[2], "pathway": members["pathway"], "isoform_only": False}
+    )
+
+
 def build_hierarchy(
     pathways: pd.DataFrame,
-    relations: pd.DataFrame,
+    relations: pd.DataFrame | None,
     annotations: pd.DataFrame,
+    interactions: pd.DataFrame | None = None,
     *,
     database: str,
     species: str,
     release: str,
-) -> Hierarchy:
-    """Make a source from pathways (id, name), relations (parent, child) and annotations.
+) -> Knowledge:
+    """Make a source from the tables of `Knowledge`, less the columns depths and direct.
 
-    The annotations have the columns namespace, molecule, pathway and isoform_only. The source's id follows
-    from its content, not from how the files were ordered or packed.
+    The source's id follows from its content, not from how the files were ordered or packed.
     """
+    relations = pd.DataFrame({"parent": [], "child": []}, dtype=str) if relations is None else relations
+    interactions = pd.DataFrame() if interactions is None else interactions
     pathways = pathways.drop_duplicates("id").sort_values("id", ignore_index=True)
     relations = relations.drop_duplicates().sort_values(["parent", "child"], ignore_index=True)
     annotations = annotations.groupby(["namespace", "molecule", "pathway"], as_index=False)["isoform_only"].all()
     digest = hashlib.sha256()
-    for table in (pathways, relations, annotations):
+    for table in (pathways, relations, annotations, interactions):
         for name in table.columns:
-            digest.update("\0".join(map(str, [name, *table[name].tolist()])).encode())
+            cells = map(" ".join if name == "pathways" else str, table[name].tolist())
+            digest.update("\0".join([name, *cells]).encode())
 
     ancestors, depths = _ancestry(pathways, relations)
     source = Source(
-        id=re.sub(r"[^a-z0-9]+", "-", f"{database} {species} {digest.hexdigest()[:8]}".lower()),
+        id=re.sub(r"[^a-z0-9]+", "-", f"{database[:40]} {species[:40]} {digest.hexdigest()[:8]}".lower()).strip("-"),
         database=database,
         species=species,
         release=release,
@@ -44,12 +55,15 @@ def build_hierarchy(
         namespaces=tuple(annotations["namespace"].unique()),
         pathways=len(pathways),
         annotations=len(annotations),
+        interactions=len(interactions),
+        depth=max(map(max, depths.values())),
     )
-    return Hierarchy(
+    return Knowledge(
         source,
         pathways.assign(depths=[sorted(depths[pathway]) for pathway in pathways["id"]]),
         relations,
         annotations.assign(direct=_direct(annotations, ancestors)),
+        interactions,
     )
 
 

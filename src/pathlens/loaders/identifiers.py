@@ -7,11 +7,18 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+import pandas as pd
 import pyarrow.parquet as pq
 
 from pathlens.values.knowledge import Feature, Molecule, molecule_key
 
 GENES = Path(__file__).parent / "data" / "genes.parquet"
+_MONTHS = ("", "JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
+_MONTH_STEMS = {"MAR": ("MARCH", "MARC"), "SEP": ("SEPT", "SEP"), "DEC": ("DEC",), "FEB": ("FEB",), "OCT": ("OCT",)}
+_DATE = re.compile(
+    r"(?P<day>\d\d?)[-. ]+(?P<month>MAR|SEPT?|DEC|FEB|OCT)|(?P<month_first>MAR|SEPT?|DEC|FEB|OCT)[- ](?P<day_last>\d\d?)"
+    r"|20\d\d-(?P<month_number>\d\d)-(?P<day_number>\d\d)( 00:00:00)?"
+)
 GENE_NAMESPACES = ("uniprot", "entrez", "ensembl")
 """In the order in which a source's annotations are preferred."""
 
@@ -21,7 +28,7 @@ _IDENTIFIER = re.compile(
     r"|(?:[^|]*\|)?(?P<entrez>\d+)(?:\.0)?"
     r"|(?P<ensembl>ENS[A-Z]*\d{11})(?:\.\d+)?"
     r"|CHEBI:(?P<chebi>\d+)"
-    r"|(?P<mirbase>MI\d{7})"
+    r"|(?P<mirbase>MI(?:MAT)?\d{7})"
 )
 
 
@@ -42,7 +49,7 @@ def _column(field: str) -> list[str]:
 def _index(field: str) -> dict[str, tuple[int, ...]]:
     """The rows of the gene table that have each upper-case value."""
     index: dict[str, tuple[int, ...]] = {}
-    if field in (*_Gene._fields, "previous"):
+    if field in (*_Gene._fields, "previous", "alias"):
         for row, names in enumerate(_column(field)):
             for name in set(names.upper().split(";")) if names else ():
                 index[name] = (*index.get(name, ()), row)
@@ -67,9 +74,52 @@ def _recognise(token: str) -> tuple[str, str, tuple[int, ...]]:
         if genes or (symbol not in _index("symbol") and symbol not in _index("previous")):
             return namespace, identifier, genes
         token = symbol
-    genes = _index("symbol").get(token) or _index("previous").get(token, ())
-    # A previous symbol that several genes have had names none of them.
+    genes = _genes_named(token)
+    # A name that several genes have had names none of them.
     return "symbol", token, genes if len(genes) == 1 else ()
+
+
+def _genes_named(symbol: str) -> tuple[int, ...]:
+    """By approved symbol, or else previous symbol, or else alias; or what a spreadsheet has turned into a date."""
+    if genes := _index("symbol").get(symbol):
+        return genes
+    if date := _DATE.fullmatch(symbol):
+        month = (date["month"] or date["month_first"] or _MONTHS[int(date["month_number"]) % 13])[:3]
+        number = int(date["day"] or date["day_last"] or date["day_number"])
+        names = [f"{stem}{number}" for stem in _MONTH_STEMS.get(month, ())]
+        return tuple({row for name in names for row in _index("symbol").get(name) or _index("previous").get(name, ())})
+    return _index("previous").get(symbol) or _index("alias").get(symbol, ())
+
+
+def _tokens(label: str) -> list[str]:
+    """The identifiers in a label: those of a ``;`` group, or the genes before the ``|`` of ``AKT1 AKT2|Akt_pS473``."""
+    label = label.partition(" [")[0] if label.endswith("]") else label
+    if "|" in label and ";" not in label and not _IDENTIFIER.fullmatch(label.upper()):
+        return label.partition("|")[0].split()
+    return [token for token in map(str.strip, label.replace("///", ";").split(";")) if token]
+
+
+def why_unmatched(label: str) -> str:
+    """Why a row reached no pathway."""
+    found = [(token, *_recognise(token)) for token in _tokens(label.upper())]
+    if any(rows or namespace != "symbol" for _, namespace, _, rows in found):
+        return "in no pathway"
+    candidates = sorted({_column("symbol")[row] for token, *_ in found for row in _genes_named(token)})
+    return f"ambiguous: {' or '.join(candidates)}" if candidates else "unknown identifier"
+
+
+def keys_of(ids: pd.Series, namespace: str | None = None) -> pd.Series:
+    """Molecule keys for a source's identifiers. A human symbol becomes its Entrez id, and an isoform its protein."""
+
+    def key(token: str) -> str:
+        if namespace not in (None, "symbol", "uniprot", "entrez", "ensembl"):
+            return molecule_key(namespace, token.removeprefix("CHEBI:"))
+        found, identifier, rows = _recognise(token)
+        if found == "symbol" and (entrez := _gene(*rows).entrez):
+            return molecule_key("entrez", entrez[0])
+        return molecule_key(found if found != "symbol" else namespace or found, identifier)
+
+    return ids.map({token: key(token.strip().upper()) for token in ids.unique()})
 
 
 def describe_feature(label: str, namespaces: Sequence[str]) -> Feature:
@@ -78,14 +128,20 @@ def describe_feature(label: str, namespaces: Sequence[str]) -> Feature:
     Each member of a ``;`` group is translated into the first gene namespace that the source has, so that the
     accession, symbol and Entrez id of a gene reach the same annotations.
     """
-    members = [_member(token, namespaces) for token in map(str.strip, label.split(";")) if token]
+    members = [_member(token, namespaces) for token in _tokens(label)]
     if len(members) == 1:
         symbols, molecules, aliases = members[0]
     else:
         symbols, molecules, aliases = (
             tuple(dict.fromkeys(chain(*(each[part] for each in members)))) for part in range(3)
         )
-    return Feature(label, _group_name(symbols) or label, tuple(sorted(molecules)), (label.lower(), *aliases))
+    qualifier = "".join(label.partition(" [")[1:]) if label.endswith("]") else ""
+    return Feature(
+        label,
+        _group_name(symbols) + qualifier if symbols else label,
+        tuple(sorted(molecules)),
+        (label.lower(), *aliases),
+    )
 
 
 def _member(token: str, namespaces: Sequence[str]) -> tuple[tuple[str, ...], ...]:
@@ -113,7 +169,16 @@ def describe_molecule(namespace: str, identifier: str) -> Molecule:
     return Molecule(namespace, identifier, *gene._replace(**own))
 
 
+def human_share(labels: Sequence[str]) -> float:
+    """The share of labels that name a human gene."""
+    some = labels[:: max(1, len(labels) // 200)]
+    return sum(any(_recognise(token)[2] for token in _tokens(label.upper())) for label in some) / max(len(some), 1)
+
+
 def recognised(labels: Sequence[str]) -> float:
-    """The share of labels that name a gene. A bare number counts for less, since samples are numbered too."""
-    some = [label.partition(";")[0].upper() for label in labels[:: max(1, len(labels) // 200)]]
-    return sum((0.4 if label.isdigit() else 1) for label in some if _recognise(label)[2]) / len(some)
+    """The share of labels that name a gene. Sample names can look like aliases and Entrez ids, which count for little."""
+    some = [(_tokens(label.upper()) or [""])[0] for label in labels[:: max(1, len(labels) // 200)]]
+    plain = [
+        token for token in some if token in _index("symbol") or (not token.isdigit() and _IDENTIFIER.fullmatch(token))
+    ]
+    return (len(plain) + 0.29 * sum(token.isdigit() for token in some)) / len(some)

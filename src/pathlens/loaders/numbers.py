@@ -10,7 +10,7 @@ from pathlens.errors import InputError
 from pathlens.loaders.table import MISSING, Table
 from pathlens.values.arrays import Floats
 
-_MISSING = pa.array(sorted(MISSING | {"filtered", "none", "#num!", "#div/0!", "#value!", "-inf", "inf"}))
+_MISSING = pa.array(sorted(MISSING | {"filtered", "none", "#num!", "#div/0!", "#value!"}))
 _POINT = r"^[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)(e[+-]?\d+)?$"
 _COMMA = r"^[+-]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)(e[+-]?\d+)?$"
 
@@ -41,7 +41,11 @@ def read_numbers(table: Table, columns: Sequence[int], rows: Sequence[str]) -> t
         for at, index in enumerate(columns):
             if at in spelled or (comma and at not in wordy and _has(table.columns[index], ".")):
                 values[at] = _respelled(table, index, rows, comma)
-    values[np.isinf(values)] = np.nan
+    for at, row in np.argwhere(np.isinf(values))[:1]:
+        raise InputError(
+            f"{table.origin}, row {rows[row]!r}, column {table.header[columns[at]]!r}: expected a number, found "
+            f"{values[at, row]}. Leave such cells empty; the logarithm of 0 is a missing value."
+        )
     numeric = [at for at in range(len(columns)) if at not in wordy]
     return [columns[at] for at in numeric], values[numeric] if wordy else values
 

@@ -1,10 +1,6 @@
 """Read Reactome's flat files, from a folder or from its server."""
 
-import shutil
-import urllib.error
-import urllib.request
 from collections.abc import Sequence
-from http.client import HTTPException
 from pathlib import Path
 
 import pandas as pd
@@ -13,13 +9,14 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from pathlens.errors import InputError, listing
+from pathlens.loaders.download import download
 from pathlens.loaders.files import read_bytes
 from pathlens.loaders.hierarchy import build_hierarchy
+from pathlens.loaders.species import HUMAN, latin_name
 from pathlens.loaders.table import fold
 from pathlens.progress import note, task
-from pathlens.values.knowledge import Hierarchy
+from pathlens.values.knowledge import Knowledge
 
-HUMAN = "Homo sapiens"
 PATHWAYS = "ReactomePathways"
 RELATIONS = "ReactomePathwaysRelation"
 MAPPINGS = {
@@ -29,10 +26,9 @@ MAPPINGS = {
     "chebi": "ChEBI2Reactome",
     "mirbase": "miRBase2Reactome",
 }
-_COMMON_NAMES = {"human": HUMAN, "mouse": "Mus musculus", "rat": "Rattus norvegicus"}
 
 
-def read_reactome(folder: Path, species: str, release: str) -> Hierarchy:
+def read_reactome(folder: Path, species: str, release: str) -> Knowledge:
     """Read one species from the pathway list, the relations and every mapping file in ``folder``."""
     if not folder.is_dir():
         raise InputError(f"There is no folder {folder}. Expected one that holds Reactome's flat files.")
@@ -70,34 +66,18 @@ def read_reactome(folder: Path, species: str, release: str) -> Hierarchy:
 def download_reactome(address: str, folder: Path, species: str) -> str:
     """Fetch the current release's files into ``folder``, and return its number."""
     # For human genes the shipped table translates Entrez and Ensembl ids, which saves the two largest files.
-    human = _COMMON_NAMES.get(fold(species), species).casefold() == HUMAN.casefold()
+    human = latin_name(species) == HUMAN
     stems = [stem for name, stem in MAPPINGS.items() if not (human and name in {"entrez", "ensembl"})]
     paths = {f"{stem}.txt": f"download/current/{stem}.txt" for stem in [PATHWAYS, RELATIONS, *stems]}
     paths["version"] = "ContentService/data/database/version"
     with task("Downloading Reactome", len(paths)) as advance:
         for name, path in paths.items():
-            _download(f"{address.rstrip('/')}/{path}", folder / name)
+            download(f"{address.rstrip('/')}/{path}", folder / name, "pathlens load reactome FOLDER")
             advance(1)
     release = (folder / "version").read_text(errors="replace").strip()
     if not release.isdecimal():
         raise InputError(f"{address} gave {release[:40]!r} for Reactome's release; expected a number.")
     return release
-
-
-def _download(url: str, path: Path) -> None:
-    request = urllib.request.Request(url, headers={"User-Agent": "pathlens"})
-    try:
-        with urllib.request.urlopen(request, timeout=60) as response, path.open("wb") as file:
-            shutil.copyfileobj(response, file)
-            if response.length:
-                raise HTTPException("the connection closed early")
-    except (OSError, HTTPException) as error:
-        if isinstance(error, urllib.error.HTTPError):
-            error.close()
-        raise InputError(
-            f"Could not download {url}: {error}. Fetch Reactome's flat files another way, then run "
-            "`pathlens load reactome FOLDER`."
-        ) from None
 
 
 def _files(folder: Path, stem: str) -> list[Path]:
@@ -143,7 +123,7 @@ def _read(path: Path, names: Sequence[str]) -> pa.Table:
 
 
 def _species(asked: str, present: set[str]) -> str:
-    wanted = fold(_COMMON_NAMES.get(fold(asked), asked).replace("_", " "))
+    wanted = fold(latin_name(asked))
     for species in present:
         if fold(species) == wanted:
             return species

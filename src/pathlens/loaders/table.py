@@ -3,7 +3,9 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -13,7 +15,16 @@ import pyarrow.compute as pc
 from pathlens.errors import InputError, listing
 
 MISSING = frozenset(
-    {"", "na", "n/a", "nan", "null", "<na>", "#n/a", "-", "--", ".", "?"} | {"not available", "[not available]"}
+    {"", "na", "n/a", "nan", "null", "<na>", "#n/a", "-", "--", ".", "?"}
+    | {
+        "not available",
+        "[not available]",
+        "not applicable",
+        "[not applicable]",
+        "[unknown]",
+        "[not evaluated]",
+        "[discrepancy]",
+    }
 )
 
 
@@ -24,11 +35,25 @@ def fold(name: str) -> str:
 
 @dataclass(frozen=True)
 class Table:
-    """Columns of text or of numbers. ``origin`` names the table in messages."""
+    """Columns of text or of numbers. ``origin`` names the table in messages.
+
+    A format may say which rows, and why, and which samples are controls.
+    """
 
     origin: str
     header: tuple[str, ...]
     columns: tuple[pa.ChunkedArray, ...]
+    flagged_rows: tuple[str, ...] = ()
+    control_samples: frozenset[str] = frozenset()
+
+    @classmethod
+    def labelled(cls, origin: str, labels: Sequence[str], names: Sequence[str], columns: Sequence[Any]) -> Self:
+        """A matrix's table: a column of labels, then columns of text."""
+        cells = [
+            each if isinstance(each, pa.ChunkedArray) else pa.chunked_array([each], pa.string())
+            for each in (labels, *columns)
+        ]
+        return cls(origin, ("id", *names), tuple(cells))
 
     @classmethod
     def tidy(cls, origin: str, header: Sequence[str], columns: Sequence[pa.ChunkedArray]) -> Self:
@@ -50,7 +75,7 @@ class Table:
         if frame.index.nlevels > 1 or frame.columns.nlevels > 1:
             raise InputError(f"{origin} has a MultiIndex; expected one label for each row and column.")
         named = [(str(name), cells) for name, cells in frame.items()]
-        if not isinstance(frame.index, pd.RangeIndex):
+        if not isinstance(frame.index, pd.RangeIndex) or frame.index.name:
             named.insert(0, (str(frame.index.name or ""), frame.index.to_series()))
         columns = [
             pa.chunked_array([pa.array(cells.to_numpy(float, na_value=np.nan), from_pandas=True)])
@@ -64,14 +89,29 @@ class Table:
         """A column as trimmed text."""
         return _trimmed(self.columns[index]).to_pylist()
 
+    def series(self, index: int) -> pd.Series:
+        return _trimmed(self.columns[index]).to_pandas()
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {fold(name): index for index, name in reversed(list(enumerate(self.header)))}
+
+    def first_of(self, *names: str) -> int | None:
+        """The index of the first of some lower-case names that a column has."""
+        return next((self._positions[name] for name in names if name in self._positions), None)
+
     def find(self, name: str) -> int:
-        """The index of the column of that name."""
-        exact = [index for index, title in enumerate(self.header) if title == name]
-        found = exact or [index for index, title in enumerate(self.header) if fold(title) == fold(name)]
-        if len(found) != 1:
-            problem = "several columns named" if found else "no column"
-            raise InputError(f"{self.origin} has {problem} {name!r}. Its columns: {listing(self.header, 30)}.")
-        return found[0]
+        """The index of the column of that name. SDRF's ``characteristics[disease]`` is also just ``disease``."""
+        found = [index for index, title in enumerate(self.header) if title == name]
+        for wanted in (fold(name), f"characteristics[{fold(name)}]", f"factor value[{fold(name)}]"):
+            found = found or [index for index, title in enumerate(self.header) if fold(title) == wanted]
+        if len({tuple(self.text(index)) for index in found} if len(found) > 1 else found) == 1:
+            return found[0]
+        if found:
+            raise InputError(f"{self.origin} has several columns named {name!r}, and they differ. Rename one.")
+        nearest = get_close_matches(fold(name), self._positions, 1)
+        hint = f" Did you mean {self.header[self._positions[nearest[0]]]!r}?" if nearest else ""
+        raise InputError(f"{self.origin} has no column {name!r}.{hint} Its columns: {listing(self.header, 30)}.")
 
 
 def _trimmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:

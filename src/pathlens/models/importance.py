@@ -6,43 +6,55 @@ import numpy as np
 from scipy import sparse
 
 from pathlens.models.learner import Explanation
+from pathlens.progress import Advance
 from pathlens.values.arrays import Floats, Ints
 from pathlens.values.network import Importances, Network
 
 
-def summarise(network: Network, explanations: Iterable[Explanation], contrasts: Floats, adjustment: str) -> Importances:
-    """``contrasts[sample, output]`` are the weights whose sum with an attribution gives its direction."""
-    units, samples = len(network.ids), len(contrasts)
-    to_layer = np.eye(len(network.layer_sizes) - 1)[network.layers[len(network.inputs) :] - 1]
-    totals = [np.zeros(())] * 5
-    done = 0
+def summarise(
+    network: Network,
+    explanations: Iterable[Explanation],
+    x: Floats,
+    contrasts: Floats,
+    adjustment: str,
+    advance: Advance = lambda steps: None,
+) -> Importances:
+    """Of the samples ``x``. ``contrasts[sample, output]`` are the weights whose sum with an attribution is its direction."""
+    units, inputs = len(network.ids), len(network.inputs)
+    to_layer = np.eye(len(network.layer_sizes) - 1, dtype=np.float32)[network.layers[inputs:] - 1]
+    members = members_of(network).astype(np.float32).T
+    mean, done = x[:, :inputs].mean(0), 0
+    totals = [np.zeros(())] * 6
     for block in explanations:
         attributions = block.attributions[..., :units]
+        rows = slice(done, done := done + len(attributions))
         parts = [
             np.abs(attributions).sum(0),
             np.abs(block.members[..., :units]).sum(1),
-            np.einsum("sou,so->ou", attributions, contrasts[done : done + len(attributions)]),
+            np.einsum("sou,so->ou", attributions, contrasts[rows]),
+            np.einsum("sou,su->ou", attributions, (x[rows, :inputs] - mean) @ members),
             np.abs(block.flows).sum(0),
             np.abs(block.head_flows @ to_layer).sum(0),
         ]
         totals = [total + part for total, part in zip(totals, parts, strict=True)]
-        done += len(attributions)
-    importance, by_model, signed, flow, head_flow = (total / samples for total in totals)
+        advance(len(attributions))
+    importance, by_model, signed, with_level, flow, head_flow = (total / done for total in totals)
     adjust = subgraph_adjustment if adjustment == "subgraph" else degree_adjustment
     return Importances(
         importance=importance,
         spread=by_model.std(0, ddof=1) if len(by_model) > 1 else np.full_like(importance, np.nan),
         adjusted=importance / adjust(network),
         direction=np.sign(signed).astype(np.int8),
+        effect=np.sign(with_level).astype(np.int8),
         flow=flow,
         head_flow=head_flow,
     )
 
 
-def class_contrasts(labels: Ints, classes: int) -> Floats:
-    """The mean within each class less the mean outside it, as weights ``[sample, class]``."""
-    inside = labels[:, None] == np.arange(classes)
-    return inside / inside.sum(0) - ~inside / (~inside).sum(0)
+def members_of(network: Network) -> sparse.csr_array:
+    """``[unit, input]``: true for the inputs that reach a unit, and for an input itself."""
+    inputs = len(network.inputs)
+    return (reach(network)[:inputs].T + sparse.eye_array(len(network.ids), inputs, dtype=bool)).tocsr()
 
 
 def reach(network: Network) -> sparse.csr_array:

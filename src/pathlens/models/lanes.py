@@ -29,10 +29,12 @@ LaneArray = NDArray[np.void]
 
 _CACHE_LINE = 64
 
-kernel = njit(cache=True, nogil=True, error_model="numpy")
+kernel = njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
 """Compile a function once per machine, to run without the GIL."""
-inline = njit(forceinline=True, error_model="numpy")
+inline = njit(forceinline=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
 """Compile a small function into the kernels that call it."""
+inner = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+"""Compile a function that only kernels call. It needs no wrapper for Python, which is slow to compile."""
 
 
 def lane_array(shape: int | tuple[int, ...], width: int, dtype: DTypeLike) -> LaneArray:
@@ -49,21 +51,21 @@ def scalars(array: LaneArray) -> Floats:
     return array["lanes"]
 
 
-class _LanesType(types.Type):
+class LanesType(types.Type):
     def __init__(self, scalar: types.Float, width: int) -> None:
         self.scalar, self.width = scalar, width
         super().__init__(f"Lanes({scalar} x {width})")
 
 
-@register_model(_LanesType)
+@register_model(LanesType)
 class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: _LanesType) -> None:
+    def __init__(self, manager: Any, kind: LanesType) -> None:
         super().__init__(manager, kind, ir.VectorType(manager.lookup(kind.scalar).get_value_type(), kind.width))
 
 
-def _element_type(array: types.Array) -> _LanesType:
+def element_type(array: types.Array) -> LanesType:
     field = array.dtype.typeof("lanes")
-    return _LanesType(field.dtype, field.shape[0])
+    return LanesType(field.dtype, field.shape[0])
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -71,23 +73,23 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     if array.ndim != 1 or array.layout != "C":
         raise TypeError("Lanes are loaded from and stored in contiguous arrays of one dimension.")
     data = context.make_array(array)(context, builder, args[0]).data
-    vectors = builder.bitcast(data, context.get_value_type(_element_type(array)).as_pointer())
+    vectors = builder.bitcast(data, context.get_value_type(element_type(array)).as_pointer())
     return builder.gep(vectors, [context.cast(builder, args[1], signature.args[1], types.intp)])
 
 
-def _broadcast(context: Any, builder: Any, value: Any, given: types.Type, kind: _LanesType) -> Any:
-    if isinstance(given, _LanesType):
+def _broadcast(context: Any, builder: Any, value: Any, given: types.Type, kind: LanesType) -> Any:
+    if isinstance(given, LanesType):
         return value
-    return _repeat(builder, context.cast(builder, value, given, kind.scalar), kind.width)
+    return repeat(builder, context.cast(builder, value, given, kind.scalar), kind.width)
 
 
-def _repeat(builder: Any, scalar: Any, width: int) -> Any:
+def repeat(builder: Any, scalar: Any, width: int) -> Any:
     empty = ir.Constant(ir.VectorType(scalar.type, width), ir.Undefined)
     first = builder.insert_element(empty, scalar, ir.IntType(32)(0))
     return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(ir.IntType(32), width), None))
 
 
-def _call(builder: Any, name: str, kind: _LanesType, result: Any, args: list[Any], **flags: Any) -> Any:
+def _call(builder: Any, name: str, kind: LanesType, result: Any, args: list[Any], **flags: Any) -> Any:
     prototype = ir.FunctionType(result, [arg.type for arg in args])
     full_name = f"llvm.{name}.v{kind.width}f{kind.scalar.bitwidth}"
     return builder.call(cgutils.get_or_insert_function(builder.module, prototype, full_name), args, **flags)
@@ -100,7 +102,7 @@ def load(typer: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, signature, args), align=4)
 
-    return _element_type(array)(array, index), emit
+    return element_type(array)(array, index), emit
 
 
 @intrinsic
@@ -108,7 +110,7 @@ def store(typer: Any, array: Any, index: Any, value: Any) -> Any:
     """``store(array, index, value)``: set one element to lanes, or all its lanes to a scalar."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        lanes = _broadcast(context, builder, args[2], value, _element_type(array))
+        lanes = _broadcast(context, builder, args[2], value, element_type(array))
         builder.store(lanes, _address(context, builder, signature, args), align=4)
 
     return types.none(array, index, value), emit
@@ -121,13 +123,13 @@ def full(typer: Any, array: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return _broadcast(context, builder, args[1], value, signature.return_type)
 
-    return _element_type(array)(array, value), emit
+    return element_type(array)(array, value), emit
 
 
 @intrinsic
 def lane_numbers(typer: Any, array: Any) -> Any:
     """``lane_numbers(array)``: lanes like the array's that hold 0, 1, 2 and so on."""
-    kind = _element_type(array)
+    kind = element_type(array)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return ir.Constant(context.get_value_type(kind), [float(lane) for lane in range(kind.width)])
@@ -160,11 +162,11 @@ def where_less(typer: Any, left: Any, right: Any, then: Any, otherwise: Any) -> 
 @intrinsic
 def uniform(typer: Any, array: Any, key: Any) -> Any:
     """``uniform(array, key)``: lanes like the array's in [0, 1), each a hash of ``key`` plus its number."""
-    kind = _element_type(array)
+    kind = element_type(array)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         words = ir.VectorType(ir.IntType(32), kind.width)
-        start = _repeat(builder, context.cast(builder, args[1], key, types.uint32), kind.width)
+        start = repeat(builder, context.cast(builder, args[1], key, types.uint32), kind.width)
         bits = builder.add(start, ir.Constant(words, list(range(kind.width))))
         # MurmurHash3's finaliser.
         for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35)):
@@ -179,7 +181,7 @@ def _define_operator(operations: tuple[Callable[..., Any], ...], instruction: st
     def typing(context: Any) -> Any:
         def result(left, right):  # type: ignore[no-untyped-def]
             kinds = {side for side in (left, right) if not isinstance(side, types.Number)}
-            return kinds.pop() if len(kinds) == 1 and isinstance(next(iter(kinds)), _LanesType) else None
+            return kinds.pop() if len(kinds) == 1 and isinstance(next(iter(kinds)), LanesType) else None
 
         return result
 
@@ -190,7 +192,7 @@ def _define_operator(operations: tuple[Callable[..., Any], ...], instruction: st
 
     for operation in operations:
         type_callable(operation)(typing)
-        for sides in ((_LanesType, _LanesType), (_LanesType, types.Number), (types.Number, _LanesType)):
+        for sides in ((LanesType, LanesType), (LanesType, types.Number), (types.Number, LanesType)):
             lower_builtin(operation, *sides)(emit)
 
 

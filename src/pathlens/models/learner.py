@@ -1,6 +1,6 @@
-"""What cross-validation, explanation and prediction ask of a kind of model."""
+"""What cross-validation, evidence and explanation ask of a kind of model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -15,14 +15,16 @@ from pathlens.values.network import Network
 class Job:
     """One model to train. It depends on these fields alone, not on the models that train beside it.
 
-    It reads ``views[view]``, fits the samples ``fit`` and stops early on ``watch``. ``targets`` is
-    ``[sample, 2]``, as the loss takes it. ``seed`` is (seed, fold, repeat, permutation).
+    It reads ``views[view]``, fits the samples ``fit`` and stops early on ``watch``. ``targets`` is ``[sample, 2]``,
+    as the loss takes it. ``start[1 + covariate, output]`` is the linear model that it begins as. ``seed`` is
+    (seed, fold, repeat, permutation).
     """
 
     view: int
     fit: Ints
     watch: Ints
     targets: Floats
+    start: Floats
     seed: tuple[int, ...]
 
 
@@ -44,11 +46,8 @@ class Explanation:
         return self.members.mean(0)
 
 
-class Learner(Protocol):
+class Predictor(Protocol):
     """Inputs ``x`` are ``[sample, input + covariate]``."""
-
-    @property
-    def network(self) -> Network: ...
 
     @property
     def loss(self) -> Loss: ...
@@ -59,5 +58,21 @@ class Learner(Protocol):
     def outputs(self, weights: Weights, x: Floats) -> Floats:
         """The ensemble's f, ``[sample, output]``: the mean over its models."""
 
+
+class Learner(Predictor, Protocol):
+    @property
+    def network(self) -> Network: ...
+
+    def rivals(self) -> Mapping[str, Predictor]:
+        """The networks that it is compared with, such as itself on shuffled pathways."""
+
     def explain(self, weights: Weights, x: Floats, background: Floats) -> Iterator[Explanation]:
         """A block of samples at a time, in their order."""
+
+    def held_out_attributions(
+        self, weights: Weights, views: Floats, view: int, rows: Ints, retrainings: Sequence[Sequence[Job]]
+    ) -> Iterator[Floats]:
+        """Quick attributions ``[sample, output, unit]`` of ``views[view, rows]``.
+
+        First those of the ensemble, then by the same method those of each ensemble retrained on other outcomes.
+        """

@@ -5,8 +5,9 @@ from enum import IntEnum
 
 import numpy as np
 
-from pathlens.models.lanes import kernel
+from pathlens.models.lanes import inner, kernel
 from pathlens.values.arrays import Floats
+from pathlens.values.cohort import Kind
 
 
 class Loss(IntEnum):
@@ -14,34 +15,91 @@ class Loss(IntEnum):
     """Cross-entropy; the outputs are logits."""
     SHARES = 1
     """Cross-entropy; the outputs are positive, and their shares are the probabilities."""
+    SQUARES = 2
+    """Half the squared error."""
+    COX = 3
+    """Cox's partial likelihood among the samples given, with Breslow's rule for ties; the output is a log hazard."""
+
+
+LOSS_OF: dict[Kind, Loss] = {"classes": Loss.SOFTMAX, "number": Loss.SQUARES, "time": Loss.COX}
 
 
 @kernel
 def loss_and_gradient(loss: int, outputs: Floats, targets: Floats, gradients: Floats) -> float:
     """The mean loss of ``outputs[sample, output]``; sets ``gradients`` of the same shape.
 
-    ``targets[sample]`` holds the class and the sample's weight.
+    ``targets[sample]`` holds the class or the number and the sample's weight; for Cox, the time and the event.
     """
-    weight_sum = targets[:, 1].sum()
-    mean = 0.0
+    if loss == Loss.COX:
+        return _cox(outputs, targets, gradients)
+    weight_sum = mean = 0.0
     for sample in range(len(targets)):
-        scores, slopes = outputs[sample], gradients[sample]
-        label, weight = int(targets[sample, 0]), targets[sample, 1] / weight_sum
-        top, norm = scores.max(), 0.0
-        for output in range(len(scores)):
-            slopes[output] = math.exp(max(scores[output] - top, -30.0)) if loss == Loss.SOFTMAX else scores[output]
-            norm += slopes[output]
-        mean -= weight * math.log(slopes[label] / norm)
-        for output in range(len(scores)):
-            slopes[output] = weight * (slopes[output] / norm - (output == label))
-            if loss == Loss.SHARES:
-                slopes[output] /= scores[output]
+        weight_sum += targets[sample, 1]
+    for sample in range(len(targets)):
+        weight = targets[sample, 1] / weight_sum
+        if loss == Loss.SQUARES:
+            error = outputs[sample, 0] - targets[sample, 0]
+            gradients[sample, 0] = weight * error
+            mean += weight * error * error / 2
+        else:
+            mean += weight * _cross_entropy(loss, outputs[sample], int(targets[sample, 0]), weight, gradients[sample])
     return mean
 
 
-def probabilities(loss: Loss, outputs: Floats) -> Floats:
-    """Class probabilities from ``outputs[..., class]``."""
+@inner
+def _cross_entropy(loss: int, scores: Floats, label: int, weight: float, slopes: Floats) -> float:
+    top, norm = scores[0], 0.0
+    for score in scores:
+        top = max(top, score)
+    for output in range(len(scores)):
+        slopes[output] = math.exp(max(scores[output] - top, -30.0)) if loss == Loss.SOFTMAX else scores[output]
+        norm += slopes[output]
+    entropy = -math.log(slopes[label] / norm)
+    for output in range(len(scores)):
+        slopes[output] = weight * (slopes[output] / norm - (output == label))
+        if loss == Loss.SHARES:
+            slopes[output] /= scores[output]
+    return entropy
+
+
+@inner
+def _cox(outputs: Floats, targets: Floats, gradients: Floats) -> float:
+    count, mean = len(targets), 0.0
+    hazards, exposure = np.empty(count), np.zeros(count)
+    for sample in range(count):
+        hazards[sample] = math.exp(min(max(outputs[sample, 0], -50.0), 50.0))
+    for sample in range(count):
+        if targets[sample, 1]:
+            time, at_risk = targets[sample, 0], 0.0
+            for other in range(count):
+                at_risk += hazards[other] * (targets[other, 0] >= time)
+            share = 1 / at_risk
+            for other in range(count):
+                exposure[other] += share * (targets[other, 0] >= time)
+            mean -= math.log(hazards[sample] * share) / count
+    for sample in range(count):
+        gradients[sample, 0] = (hazards[sample] * exposure[sample] - targets[sample, 1]) / count
+    return mean
+
+
+def measure(loss: Loss, outputs: Floats, targets: Floats) -> tuple[float, Floats]:
+    """The mean loss, and its gradient."""
+    outputs = np.ascontiguousarray(outputs, np.float64)
+    gradients = np.empty_like(outputs)
+    return loss_and_gradient(int(loss), outputs, np.ascontiguousarray(targets, np.float64), gradients), gradients
+
+
+def residuals(loss: Loss, outputs: Floats, targets: Floats) -> Floats:
+    """Observed less expected, ``[sample, output]``: for Cox, martingale residuals. Class weights play no part."""
+    plain = targets if loss == Loss.COX else np.column_stack([targets[:, 0], np.ones(len(targets))])
+    return -len(targets) * measure(loss, outputs, plain)[1]
+
+
+def predictions(loss: Loss, outputs: Floats, sharpness: float = 1.0) -> Floats:
+    """Class probabilities from ``outputs[sample, output]``; a number or a log hazard stays as it is."""
     outputs = outputs.astype(np.float64)
-    if loss == Loss.SOFTMAX:
-        outputs = np.exp(outputs - outputs.max(-1, keepdims=True))
-    return outputs / outputs.sum(-1, keepdims=True)
+    if loss in (Loss.SQUARES, Loss.COX):
+        return outputs
+    logits = sharpness * (np.log(np.maximum(outputs, 1e-30)) if loss == Loss.SHARES else outputs)
+    odds = np.exp(logits - logits.max(-1, keepdims=True))
+    return odds / odds.sum(-1, keepdims=True)

@@ -1,8 +1,9 @@
 """Spread independent jobs over the processor's cores."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from threading import Event
 from typing import TypeVar
@@ -19,13 +20,18 @@ def workers() -> int:
     return int(cpu_count())
 
 
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One for each process, since a fork keeps no threads. Jobs must not wait for other jobs."""
+    return ThreadPoolExecutor(workers())
+
+
 def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job], stop: Event | None = None) -> Iterator[Result]:
     """The results in the jobs' order. On an error or Ctrl-C, ``stop`` tells running jobs to give up."""
-    pool = ThreadPoolExecutor(workers())
     pending: deque[Future[Result]] = deque()
     try:
         for job in jobs:
-            pending.append(pool.submit(work, job))
+            pending.append(_pool(os.getpid()).submit(work, job))
             # Results may be large, so the workers run only a little ahead of their reader.
             if len(pending) > 2 * workers():
                 yield pending.popleft().result()
@@ -34,4 +40,4 @@ def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job], stop: Event |
     finally:
         if stop is not None:
             stop.set()
-        pool.shutdown(cancel_futures=True)
+        wait([future for future in pending if not future.cancel()])

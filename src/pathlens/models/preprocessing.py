@@ -1,6 +1,7 @@
 """From measurements to a network's inputs. All that is fitted here is fitted on training samples."""
 
 import warnings
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from pathlens.values.fitted import Preprocessing
 from pathlens.values.settings import Settings
 
 NORMALISATIONS = ("none", "median", "mean")
+CLINICAL = -1
+"""The block of the covariates' rows."""
 PAPER_MINIMUM = 3
 _TAIL = 3.0
 
@@ -26,8 +29,15 @@ def looks_linear(values: Floats) -> bool:
     return bool(high > 50 or highest > 100 * middle)
 
 
-def is_linear(values: Floats, settings: Settings) -> bool:
-    return looks_linear(values) if settings.scale == "auto" else settings.scale == "linear"
+def is_linear(values: Floats, scale: str) -> bool:
+    return looks_linear(values) if scale == "auto" else scale == "linear"
+
+
+def looks_like_counts(values: Floats) -> bool:
+    """Whole numbers, small ones among them. Raw counts follow the depth of sequencing unless they are normalised."""
+    some = values[:: max(1, values.size // 1_000_000)]
+    positive = some[some > 0]
+    return bool(len(positive) and (positive == positive.round()).mean() > 0.9 and (positive < 50).mean() > 0.02)
 
 
 def detected(values: Floats, linear: bool) -> Bools:
@@ -35,12 +45,12 @@ def detected(values: Floats, linear: bool) -> Bools:
     return values > 0 if linear else ~np.isnan(values)
 
 
-def unusable_rows(values: Floats, settings: Settings) -> list[str]:
+def unusable_rows(values: Floats, scale: str, min_detected: float) -> list[str]:
     """Why each row cannot be an input, or an empty string. The outcome plays no part."""
-    seen = detected(values, is_linear(values, settings))
+    seen = detected(values, is_linear(values, scale))
     share = seen.mean(1)
     constant = (share == 1) & (values.min(1) == values.max(1))
-    rare = share < settings.min_detected
+    rare = share < min_detected
     return np.select([share == 0, constant, rare], ["empty", "constant", "rarely detected"], "").tolist()
 
 
@@ -58,7 +68,7 @@ def logged(fitted: Preprocessing, values: Floats) -> Floats:
 def prepare(fitted: Preprocessing, values: Floats) -> Floats:
     """Inputs ``[sample, feature]`` from ``values[feature, sample]``. Each sample's depend on it alone."""
     x = _tamed(_filled(logged(fitted, values), fitted.fill), fitted.middle, fitted.reach)
-    return np.ascontiguousarray((x - fitted.centre) * fitted.weight, np.float32)
+    return ((x - fitted.centre) * fitted.weight).astype(np.float32)
 
 
 def distances(fitted: Preprocessing, values: Floats) -> Floats:
@@ -68,29 +78,74 @@ def distances(fitted: Preprocessing, values: Floats) -> Floats:
     return np.nan_to_num(_levels(gaps.T, "median"), nan=np.inf)
 
 
-def fit_preprocessing(values: Floats, settings: Settings, labels: Ints | None = None) -> Preprocessing:
-    """Fit on training samples, ``values[feature, sample]``. Only the paper's filter reads their ``labels``."""
-    linear = is_linear(values, settings)
-    logs, level = _logged(values, linear), 0.0
-    if settings.normalisation != "none":
-        levels = _levels(logs, settings.normalisation)
+def fit_preprocessing(values: Floats, scale: str, settings: Settings, labels: Ints | None = None) -> Preprocessing:
+    """Fit on training samples, ``values[feature, sample]``. Only the BINN paper's filter reads their ``labels``."""
+    linear, level, chosen = is_linear(values, scale), 0.0, settings.normalisation
+    if chosen == "auto":
+        chosen = "median" if linear and looks_like_counts(values) else "none"
+    logs = _logged(values, linear)
+    if chosen != "none":
+        levels = _levels(logs, chosen)
         level = float(np.nanmean(levels))
         logs = logs - levels + level
     paper = settings.preparation == "paper"
     # What an instrument misses is mostly what is scarce, so a gap takes the feature's lowest value.
     fill = np.zeros(len(logs)) if paper else np.nan_to_num(np.fmin.reduce(logs, axis=1))
     x = _filled(logs, fill)
-    low, middle, high = np.quantile(x, [0.05, 0.5, 0.95], axis=0)
+    low, middle, high = np.sort(x.T)[:, np.round(np.array([0.05, 0.5, 0.95]) * (len(x) - 1)).astype(int)].T
     # 3.29 standard deviations of a normal variable lie between those quantiles.
     reach = np.where((high > low) & (not paper), _TAIL * (high - low) / 3.29, 0.0)
     x = _tamed(x, middle, reach)
     spread = x.std(0)
     usable = spread > 1e-9 * np.abs(x).max(0)
-    if paper and labels is not None:
+    if paper and labels is not None and settings.model == "binn":
         usable &= quantified_in_each_class(~np.isnan(logs), labels)
     weight = np.divide(1, spread, out=np.zeros_like(spread), where=usable)
-    normalisation = NORMALISATIONS.index(settings.normalisation)
+    normalisation = NORMALISATIONS.index(chosen)
     return Preprocessing(linear, normalisation, level, fill, middle, reach, x.mean(0), weight)
+
+
+def _fit_clinical(values: Floats, settings: Settings, labels: Ints | None) -> Preprocessing:
+    """A gap takes the mean. The PathGNN paper keeps only the covariates that differ between the classes."""
+    seen = ~np.isnan(values)
+    mean = np.nansum(values, 1) / np.maximum(seen.sum(1), 1)
+    x = _filled(values, mean)
+    usable = x.std(0) > 1e-9 * np.abs(x).max(0)
+    if settings.preparation == "paper" and settings.model == "pathgnn" and labels is not None:
+        usable[usable] = [_differs(column, labels) for column in x.T[usable]]
+    weight = np.divide(1, x.std(0), out=np.zeros(len(mean)), where=usable)
+    return Preprocessing(False, 0, 0.0, mean, mean, np.zeros(len(mean)), mean, weight)
+
+
+def _differs(column: Floats, labels: Ints) -> bool:
+    """By chi-square if it has few values, and else by the t-test or its form for more classes."""
+    from scipy import stats
+
+    if len(np.unique(column)) <= 5:
+        return stats.chi2_contingency(stats.contingency.crosstab(column, labels).count).pvalue < 0.05
+    return stats.f_oneway(*(column[labels == label] for label in np.unique(labels))).pvalue < 0.05
+
+
+def fit_blocks(
+    values: Floats, blocks: Ints, scales: Sequence[str], settings: Settings, labels: Ints | None = None
+) -> tuple[Preprocessing, ...]:
+    """Each matrix is prepared by itself, and the covariates last. ``blocks`` give each row's place in the result."""
+    matrices = [
+        fit_preprocessing(values[blocks == block], scale, settings, labels) for block, scale in enumerate(scales)
+    ]
+    return (*matrices, _fit_clinical(values[blocks == CLINICAL], settings, labels))
+
+
+def prepare_blocks(fitted: Sequence[Preprocessing], blocks: Ints, values: Floats) -> Floats:
+    x = np.empty(values.shape, np.float32)
+    for block in np.unique(blocks):
+        x[blocks == block] = prepare(fitted[block], values[blocks == block]).T
+    return np.ascontiguousarray(x.T)
+
+
+def observed(fitted: Sequence[Preprocessing], blocks: Ints, values: Floats) -> Bools:
+    """Where ``values[row, sample]`` were measured."""
+    return np.where(np.array([each.linear for each in fitted])[blocks, None], values > 0, ~np.isnan(values))
 
 
 def _logged(values: Floats, linear: bool) -> Floats:

@@ -8,18 +8,27 @@ from contextlib import contextmanager
 from pathlib import Path
 
 
-def write_text(path: Path, text: str, *, private: bool = False) -> None:
-    """Replace a file in one step. A ``private`` one is for its owner's eyes only."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+@contextmanager
+def draft_file(path: Path, *, private: bool = False) -> Iterator[Path]:
+    """An empty file to fill, which then replaces ``path`` in one step. A ``private`` one is its owner's alone."""
+    draft = path.with_name(f".{path.name[:100]}.{os.getpid()}")
     try:
-        descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600 if private else 0o666)
-        with os.fdopen(descriptor, "w", encoding="utf-8", newline="") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
+        draft.touch(0o600 if private else 0o666)
+        yield draft
+        _to_disk(draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str, *, private: bool = False) -> None:
+    with draft_file(path, private=private) as draft:
+        draft.write_text(text, encoding="utf-8", newline="")
+
+
+def _to_disk(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
 
 
 @contextmanager
@@ -36,8 +45,7 @@ def draft_folder(parent: Path) -> Iterator[Path]:
 def publish(draft: Path, folder: Path) -> None:
     """Give a finished folder its name, once its files are on disk."""
     for path in draft.iterdir():
-        with path.open("rb+") as file:
-            os.fsync(file.fileno())
+        _to_disk(path)
     draft.rename(folder)
 
 

@@ -14,6 +14,8 @@ class Environment(BaseSettings):
     cache: Path = Field(default_factory=lambda: user_cache_path("pathlens"))
     maven_mirror: str | None = None
     reactome_url: str = "https://reactome.org"
+    graphite_url: str = "https://graphiteweb.bio.unipd.it"
+    token: SecretStr | None = None
     neo4j_uri: str | None = Field(default=None, validation_alias="NEO4J_URI")
     neo4j_username: str = Field(default="neo4j", validation_alias="NEO4J_USERNAME")
     neo4j_password: SecretStr | None = Field(default=None, validation_alias="NEO4J_PASSWORD")

@@ -1,94 +1,116 @@
-"""Load, list, choose and remove knowledge sources."""
+"""Keep, list, choose and remove knowledge sources."""
 
-import tempfile
 from collections.abc import Sequence
-from dataclasses import asdict, replace
-from os import PathLike
-from pathlib import Path
+from dataclasses import asdict
 
 import pandas as pd
 
 from pathlens.cypher import sources as stored
-from pathlens.errors import NotFoundError, listing
-from pathlens.loaders.identifiers import describe_feature
-from pathlens.loaders.reactome import HUMAN, download_reactome, read_reactome
+from pathlens.errors import InputError, NotFoundError, listing
+from pathlens.loaders.identifiers import describe_feature, human_share
+from pathlens.loaders.species import HUMAN, other_species
 from pathlens.loaders.stored_source import SNAPSHOT, describe_source, open_source, save_source
 from pathlens.platform.atomic import draft_folder, publish, remove_folder
 from pathlens.platform.workspace import current
 from pathlens.progress import note
-from pathlens.values.knowledge import Hierarchy, Source
+from pathlens.values.knowledge import Knowledge, Source
 
 
-def load_reactome(
-    folder: str | PathLike[str] | None = None, *, species: str = HUMAN, release: str | None = None
-) -> Source:
-    """Load Reactome's flat files from a folder, or download the current release.
-
-    The files do not state their release, so ``release`` names it. Loading the same content again does nothing.
-    """
-    if folder is not None:
-        hierarchy = read_reactome(Path(folder).expanduser(), species, release or "unknown")
-    else:
-        with tempfile.TemporaryDirectory() as name:
-            number = download_reactome(current().environment.reactome_url, Path(name), species)
-            hierarchy = read_reactome(Path(name), species, number)
-    if release is None and hierarchy.source.checksum == (shipped := describe_source(SNAPSHOT)).checksum:
-        hierarchy = replace(hierarchy, source=shipped)
-    return add_source(hierarchy)
+def _loaded() -> list[Source]:
+    return stored.list_sources(current().graph)
 
 
-def add_source(hierarchy: Hierarchy) -> Source:
+def is_loaded(source: Source) -> bool:
+    return any(each.id == source.id for each in _loaded())
+
+
+def add_source(knowledge: Knowledge) -> Source:
     """Keep a source's tables in the workspace, and write it to the graph."""
     workspace = current()
-    graph, folder = workspace.graph, workspace.sources / hierarchy.source.id
+    graph, folder = workspace.graph, workspace.sources / knowledge.source.id
     with workspace.writing():
         if not folder.exists():
             with draft_folder(workspace.sources) as draft:
-                save_source(hierarchy, draft)
+                save_source(knowledge, draft)
                 publish(draft, folder)
-        loaded = {source.id: source for source in stored.list_sources(graph)}
-        if folder.name in loaded:
-            note(f"{loaded[folder.name]} is loaded already.")
-            return loaded[folder.name]
-        workspace.write_source(graph, folder)
+        if is_loaded(knowledge.source):
+            note(f"{describe_source(folder)} is loaded already.")
+        else:
+            workspace.write_source(graph, folder)
         return describe_source(folder)
 
 
 def shipped_reactome() -> Source:
     """The human snapshot that comes with pathlens, loaded if it is not yet."""
     shipped = describe_source(SNAPSHOT)
-    loaded = [source for source in stored.list_sources(current().graph) if source.id == shipped.id]
-    return loaded[0] if loaded else add_source(open_source(SNAPSHOT))
+    return shipped if is_loaded(shipped) else add_source(open_source(SNAPSHOT))
 
 
-def choose_source(name: str | None, labels: Sequence[str]) -> Source:
-    """The source named; or else, of each species' latest Reactome, the one that knows most of the rows."""
+def choose_source(name: str | None, labels: Sequence[str], *, topologies: bool = False) -> Source:
+    """The source named; or else the latest Reactome, or the latest ``topologies``, of the species of the rows."""
     if name is not None:
-        return find_source(name)
-    graph = current().graph
-    latest = {source.species: source for source in stored.list_sources(graph) if source.database == "Reactome"}
-    if len(latest) <= 1:
-        return next(iter(latest.values()), None) or shipped_reactome()
+        source = find_source(name)
+        if topologies and not source.interactions:
+            raise InputError(f"{source} has no interactions. `pathlens load graphite` loads a source that has.")
+        return source
+    latest = {
+        each.species: each for each in _loaded() if (each.interactions if topologies else each.database == "Reactome")
+    }
+    command = f"pathlens load {'graphite' if topologies else 'reactome'}"
+    if topologies and not latest:
+        raise InputError(f"PathGNN needs pathway topologies, and none is loaded. Run `{command}`, or `{command} PATH`.")
+    share = human_share(labels)
+    if species := other_species(labels, share) if labels else None:
+        if species not in latest:
+            raise InputError(
+                f"The rows ({listing(labels, 3)}) are of {species}. Run `{command} --species '{species}'`. Outside "
+                "human, rows must be UniProt, Entrez or Ensembl ids, not symbols."
+            )
+        return latest[species]
+    if not topologies and (not latest or (share > 0.5 and HUMAN not in latest)):
+        return shipped_reactome()
 
     def known(source: Source) -> tuple[int, bool]:
         keys = {key for label in labels[:2000] for key in describe_feature(label, source.namespaces).molecules}
-        return stored.count_known(graph, source, list(keys)), source.species == HUMAN
+        return stored.count_known(current().graph, source, list(keys)), source.species == HUMAN
 
-    return max(latest.values(), key=known)
+    return max(latest.values(), key=known) if len(latest) > 1 else next(iter(latest.values()))
+
+
+def hierarchy_for(topologies: Source, ids: Sequence[str]) -> Source | None:
+    """The latest Reactome of that species, if the pathways have Reactome's ids."""
+    if not any(id_.startswith("R-") for id_ in ids):
+        return None
+    loaded = [each for each in _loaded() if each.database == "Reactome" and each.species == topologies.species]
+    return loaded[-1] if loaded else shipped_reactome() if topologies.species == HUMAN else None
 
 
 def find_source(name: str) -> Source:
-    """The source whose id is ``name``, or the only one whose id starts so."""
-    loaded = stored.list_sources(current().graph)
-    found = [source for source in loaded if source.id.startswith(name.strip().lower())]
-    if len(found) != 1 or not name.strip():
-        raise NotFoundError(f"{name!r} does not name one source. Sources: {listing((s.id for s in loaded), 30)}.")
+    """The source whose id is ``name``, or the only one whose id starts so. The shipped one is loaded on demand."""
+    loaded, wanted = _loaded(), name.strip().lower()
+    found = [source for source in loaded if source.id.startswith(wanted)]
+    if not found and wanted in ("reactome", describe_source(SNAPSHOT).id):
+        return shipped_reactome()
+    if len(found) != 1 or not wanted:
+        raise NotFoundError(
+            f"{name!r} does not name one source. Sources: {listing((each.id for each in found or loaded), 30)}."
+        )
     return found[0]
+
+
+def stored_knowledge(name: str) -> Knowledge:
+    """The tables of the workspace's source whose id starts so, or of the shipped one. Neo4j is not needed."""
+    found = [path for path in current().sources.glob("[!.]*") if path.name.startswith(name.strip().lower())]
+    if len(found) != 1 and (found or name != "reactome"):
+        raise NotFoundError(
+            f"{name!r} does not name one source. Sources: {listing(path.name for path in current().sources.glob('[!.]*'))}."
+        )
+    return open_source(found[0] if found else SNAPSHOT)
 
 
 def sources() -> pd.DataFrame:
     """The loaded sources, oldest first."""
-    return pd.DataFrame(map(asdict, stored.list_sources(current().graph)), columns=list(Source.__annotations__))
+    return pd.DataFrame(map(asdict, _loaded()), columns=list(Source.__annotations__))
 
 
 def remove_source(name: str) -> Source:

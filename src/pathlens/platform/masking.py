@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pathlens.cypher.masks import layerize
 from pathlens.loaders.formats import Tabular
-from pathlens.loaders.identifiers import describe_feature, recognised
-from pathlens.loaders.matrix import read_matrix, settled
+from pathlens.loaders.identifiers import describe_feature
+from pathlens.loaders.matrix import read_matrix
 from pathlens.platform.knowledge import choose_source
 from pathlens.platform.workspace import current
 from pathlens.values.knowledge import Source
 from pathlens.values.network import Network
+from pathlens.values.options import refuse_others, take
+from pathlens.values.reading import Reading
 from pathlens.values.settings import Settings, choose_settings
 
 
@@ -37,17 +40,19 @@ class Masks:
         return pd.DataFrame(columns).sort_values(list(columns), ignore_index=True)
 
 
-def masks(matrix: Tabular, *, layers: int = 4, layering: str = "complete", source: str | None = None) -> Masks:
-    """The network for every row of a matrix, whatever its values."""
-    settings = choose_settings(layers=layers, layering=layering)
-    given = read_matrix(matrix)
-    if recognised(given.samples) > max(2 * recognised(given.features), 0.5):
-        given = given.transposed()
-    network, used = build_network(settled(given).features, source, settings)
-    return Masks(network, used, len(given.features))
+def masks(
+    matrix: Tabular, *, layers: int = 4, layering: str = "complete", source: str | None = None, **options: Any
+) -> Masks:
+    """The network for every row of a matrix, whatever its values. Options: those for reading a matrix."""
+    settings, reading = choose_settings(layers=layers, layering=layering), take(Reading, options)
+    refuse_others(options, Reading)
+    given = read_matrix(matrix, reading)
+    return Masks(*build_network(given.features, source, settings), len(given.features) + len(given.dropped))
 
 
 def build_network(labels: Sequence[str], source: str | None, settings: Settings) -> tuple[Network, Source]:
     used = choose_source(source, labels)
     features = [describe_feature(label, used.namespaces) for label in labels]
-    return layerize(current().graph, used, features, settings.layers, settings.layering), used
+    # Sets with no hierarchy make one layer; more would only be copies.
+    layers, layering = (1, "complete") if used.depth == 1 else (settings.layers, settings.layering)
+    return layerize(current().graph, used, features, layers, layering), used

@@ -10,14 +10,16 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from pyarrow import ArrowException
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load_file, save_file
 
 from pathlens.errors import PathlensError
-from pathlens.values.fitted import Fitted, HeldOut, Preprocessing, Weights
+from pathlens.values.fitted import Fitted, HeldOut, Levels, Preprocessing, Weights
+from pathlens.values.graphs import Topology
 from pathlens.values.knowledge import Feature
-from pathlens.values.network import Importances, Network
-from pathlens.values.run import RunInfo
+from pathlens.values.network import Evidence, Importances, Network
+from pathlens.values.run import RunContent, RunInfo
 from pathlens.values.stored import FORMAT, read_manifest
 
 Arrays = TypeVar("Arrays")
@@ -58,12 +60,28 @@ class RunFolder:
         return self._arrays("held_out", HeldOut)
 
     @cached_property
+    def evidence(self) -> Evidence | None:
+        return self._arrays("evidence", Evidence) if self.info.supported else None
+
+    @cached_property
+    def topology(self) -> Topology | None:
+        return self._arrays("topology", Topology) if self.info.model == "pathgnn" else None
+
+    @cached_property
+    def levels(self) -> Levels:
+        return self._arrays("levels", Levels)
+
+    @cached_property
     def fitted(self) -> Fitted:
-        parts = {
-            "preprocessing": self._arrays("preprocessing", Preprocessing),
-            "weights": self._arrays("weights", Weights),
-        }
-        return self._arrays("inputs", Fitted, **parts)
+        blocks = range(len(self.info.matrices) + 2)
+        preprocessings = tuple(self._arrays(f"preprocessing_{block}", Preprocessing) for block in blocks)
+        return self._arrays("inputs", Fitted, preprocessings=preprocessings, weights=self._arrays("weights", Weights))
+
+    @property
+    def content(self) -> RunContent:
+        """What the graph holds of the run."""
+        signals = self.table("signals") if self.info.model == "pathgnn" else pd.DataFrame()
+        return RunContent(self.info, self.network, self.importances, self.evidence, self.table("details"), signals)
 
     def table(self, name: str) -> pd.DataFrame:
         with self._reading(f"{name}.parquet") as path:
@@ -79,7 +97,7 @@ class RunFolder:
         self.info  # noqa: B018 - no part is read before its format is known
         try:
             yield self.path / name
-        except (OSError, ValueError, TypeError, SafetensorError) as error:
+        except (OSError, ValueError, TypeError, SafetensorError, ArrowException) as error:
             raise PathlensError(f"{self.path / name} is damaged ({error}). Restore it, or delete the run.") from None
 
 
@@ -111,12 +129,17 @@ def save_tables(path: Path, **tables: pd.DataFrame) -> None:
 
 
 def save_arrays(path: Path, **values: Any) -> None:
-    """Each value is a dataclass; its arrays and numbers go into one file."""
+    """Each value that is there is a dataclass; its arrays and numbers go into one file."""
     for name, value in values.items():
+        if value is None:
+            continue
         parts = {field.name: getattr(value, field.name) for field in fields(value)}
         arrays = {
             key: np.asarray(part, order="C")
             for key, part in parts.items()
             if isinstance(part, np.ndarray | float | int)
         }
-        (path / f"{name}.safetensors").write_bytes(save(arrays))
+        try:
+            save_file(arrays, path / f"{name}.safetensors")
+        except SafetensorError as error:
+            raise OSError(f"Could not write {name}.safetensors: {error}") from None

@@ -68,7 +68,7 @@ def runs() -> pd.DataFrame:
     graph = current().graph
     active = stored.active_run(graph)
     rows = [
-        (run.name, run.name == active, run.created, run.model, run.target, run.samples, run.features_used)
+        (run.name, run.name == active, run.created, run.model, run.target, run.cv.samples, run.features_used)
         for run in stored.list_runs(graph)
     ]
     return pd.DataFrame(rows, columns=["name", "active", "created", "model", "target", "samples", "features"])

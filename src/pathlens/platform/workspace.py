@@ -56,6 +56,15 @@ class Workspace:
                 self._graph = graph
             return self._graph
 
+    def rebuild(self) -> Graph:
+        """Start the workspace's own server on an empty store. A user's server gets what it lacks, as on any connection."""
+        if not self.environment.neo4j_uri:
+            with self.writing():
+                self.close()
+                self.server.stop()
+                shutil.rmtree(self.server.home / "data", ignore_errors=True)
+        return self.graph
+
     def close(self) -> None:
         if self._graph is not None:
             self._graph.close()
@@ -81,17 +90,16 @@ class Workspace:
     def write_run(self, graph: Graph, name: str, *, activate: bool) -> None:
         from pathlens.platform.run_folder import RunFolder
 
-        folder = RunFolder(self.runs / name)
-        runs.write_run(graph, folder.info, folder.network, folder.importances, activate=activate)
+        runs.write_run(graph, RunFolder(self.runs / name).content, activate=activate)
 
     def write_source(self, graph: Graph, folder: Path) -> None:
         from pathlens.loaders.identifiers import describe_molecule
         from pathlens.loaders.stored_source import open_source
 
-        hierarchy = open_source(folder)
-        with task(f"Loading {hierarchy.source} into Neo4j"):
-            named = hierarchy.annotations[["namespace", "molecule"]].drop_duplicates().to_numpy()
-            sources.write_hierarchy(graph, hierarchy, [describe_molecule(*molecule) for molecule in named])
+        knowledge = open_source(folder)
+        with task(f"Loading {knowledge.source} into Neo4j", knowledge.source.interactions or None) as advance:
+            named = knowledge.annotations[["namespace", "molecule"]].drop_duplicates().to_numpy()
+            sources.write_source(graph, knowledge, [describe_molecule(*molecule) for molecule in named], advance)
 
     def _create(self) -> None:
         # Runs hold patient data.

@@ -1,36 +1,106 @@
 """A user's measurements and outcome."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Literal, Self
 
-from pathlens.values.arrays import Floats, Ints
+import numpy as np
+
+from pathlens.values.arrays import Bools, Floats, Ints
+
+Kind = Literal["classes", "number", "time"]
+
+
+def qualified(label: str, qualifier: str) -> str:
+    """The label of a row that needs more than its identifier to be told apart: a site, or a second matrix's row."""
+    return f"{label} [{qualifier}]"
+
+
+def contrast_name(classes: tuple[str, ...], index: int) -> str:
+    """What a signed value of that class compares."""
+    others = [label for label in classes if label != classes[index]]
+    if not others:
+        return f"higher {classes[index]}"
+    return f"{classes[index]} vs {others[0] if len(others) == 1 else 'the rest'}"
 
 
 @dataclass(frozen=True)
 class Matrix:
-    """Measurements as ``values[feature, sample]``, with NaN where one is missing."""
+    """Measurements as ``values[feature, sample]``, with NaN where one is missing.
+
+    ``dropped`` lists the rows that the reader left out, as (label, why). A ``scale`` is known from the format.
+    """
 
     origin: str
     features: tuple[str, ...]
     samples: tuple[str, ...]
     values: Floats
+    dropped: tuple[tuple[str, str], ...] = ()
+    scale: Literal["auto", "linear", "log"] = "auto"
 
     def transposed(self) -> Self:
         return replace(self, features=self.samples, samples=self.features, values=self.values.T)
 
+    def of_samples(self, columns: Ints | list[int]) -> Self:
+        return replace(self, samples=tuple(self.samples[column] for column in columns), values=self.values[:, columns])
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """``values`` are class numbers, numbers or times, and NaN for a patient censored before the horizon.
+
+    ``classes`` name the model's outputs: with two, the positive one is last; a number or a time has one.
+    ``times``, in days, and ``events`` are NaN unless the outcome comes from survival.
+    """
+
+    kind: Kind
+    name: str
+    classes: tuple[str, ...]
+    values: Floats
+    times: Floats
+    events: Floats
+
+    @property
+    def known(self) -> Bools:
+        return ~np.isnan(self.values)
+
+    def of_samples(self, rows: Ints | Bools) -> Self:
+        return replace(self, values=self.values[rows], times=self.times[rows], events=self.events[rows])
+
+
+@dataclass(frozen=True)
+class Covariate:
+    """A category has a row of values for each level but the first; a number or a stage has one row."""
+
+    name: str
+    kind: Literal["number", "stage", "category"]
+    levels: tuple[str, ...] = ()
+
+    @property
+    def rows(self) -> tuple[str, ...]:
+        return tuple(f"{self.name}={level}" for level in self.levels[1:]) if self.kind == "category" else (self.name,)
+
 
 @dataclass(frozen=True)
 class Cohort:
-    """A matrix whose every sample has a class and a patient.
+    """One or several matrices of the same samples, with their outcome and ``clinical[row, sample]`` values.
 
-    ``labels`` index ``classes``. ``groups`` number the patients; without a ``group_column`` each sample is
-    its own. ``rows_given`` counts the rows of the file, before those with one label were merged.
+    ``groups`` number the patients.
     """
 
-    matrix: Matrix
-    rows_given: int
-    target: str
-    classes: tuple[str, ...]
-    labels: Ints
+    matrices: tuple[Matrix, ...]
+    outcome: Outcome
+    covariates: tuple[Covariate, ...]
+    clinical: Floats
     groups: Ints
     group_column: str | None
+
+    @property
+    def samples(self) -> tuple[str, ...]:
+        return self.matrices[0].samples
+
+    def of_samples(self, rows: Ints) -> Self:
+        matrices = tuple(matrix.of_samples(rows) for matrix in self.matrices)
+        outcome = self.outcome.of_samples(rows)
+        return replace(
+            self, matrices=matrices, outcome=outcome, clinical=self.clinical[:, rows], groups=self.groups[rows]
+        )

@@ -46,23 +46,38 @@ class Weights:
 
 @dataclass(frozen=True)
 class Fitted:
-    """The final ensemble, with its scaled ``inputs[sample, input]`` and the rows of them that are its background."""
+    """The final ensemble, with its scaled ``inputs[sample, input + covariate]`` and the rows that are its background.
 
-    preprocessing: Preprocessing
+    ``blocks`` say which preprocessing each column takes. ``sharpness`` calibrates probabilities, and ``centre`` and
+    ``spread`` turn the output back into a number's own units.
+    """
+
+    preprocessings: tuple[Preprocessing, ...]
+    blocks: Ints
     weights: Weights
     inputs: Floats
     background: Ints
+    sharpness: float
+    centre: float
+    spread: float
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Each sample as seen by the fold that left it out.
+    """Each sample as seen by the fold that left it out. A test cohort comes last, as the final ensemble's fold.
 
-    ``predictions`` is ``[sample, output]``, ``attributions`` ``[sample, output, unit]``, and ``losses``
-    ``[fold, model, epoch, 2]`` with the final ensemble as the last fold.
+    ``predictions`` is ``[model or control, sample, output]``, ``attributions`` ``[sample, output, unit]`` without
+    the test cohort, and ``losses`` ``[fold, model, epoch, 2]``.
     """
 
     folds: Ints
     predictions: Floats
     attributions: Floats
     losses: Floats
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The training samples' ``logs[input, sample]`` before imputation and scaling, for plots."""
+
+    logs: Floats

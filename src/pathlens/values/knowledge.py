@@ -27,24 +27,28 @@ class Source:
     namespaces: tuple[str, ...]
     pathways: int
     annotations: int
+    interactions: int
+    depth: int
 
     def __str__(self) -> str:
         return f"{self.database} ({self.species}, release {self.release}, {self.id})"
 
 
 @dataclass(frozen=True)
-class Hierarchy:
-    """A source's pathways and their members.
+class Knowledge:
+    """A source's pathways, their members and, if it has topologies, their interactions.
 
     ``pathways`` has the columns id, name and depths (every depth at which the pathway occurs, ascending;
     a root's is 1). ``relations`` has parent and child. ``annotations`` has namespace, molecule, pathway,
     direct (no descendant has the molecule too) and isoform_only (only an isoform of it is annotated).
+    ``interactions`` has source and target (molecule keys), directed, type, sign and pathways (a list of ids).
     """
 
     source: Source
     pathways: pd.DataFrame
     relations: pd.DataFrame
     annotations: pd.DataFrame
+    interactions: pd.DataFrame
 
 
 @dataclass(frozen=True)

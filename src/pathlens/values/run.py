@@ -2,19 +2,41 @@
 
 from dataclasses import dataclass
 
+import pandas as pd
+
 from pathlens.errors import NotFoundError, listing
+from pathlens.values.cohort import Covariate, Kind, contrast_name
 from pathlens.values.knowledge import Source
-from pathlens.values.network import Network
+from pathlens.values.network import SUPPORTED, Evidence, Importances, Network
+from pathlens.values.question import Question
+from pathlens.values.reading import Reading
 from pathlens.values.settings import Settings
 
 
 @dataclass(frozen=True)
 class Score:
-    """One metric of one model, on held-out samples."""
+    """One metric of one model on held-out samples, with its 95% interval."""
 
     model: str
     metric: str
     value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Of the cross-validation or of a test cohort. ``confusion`` counts by true class, then predicted class."""
+
+    samples: int
+    patients: int
+    scores: tuple[Score, ...]
+    verdict: str
+    confusion: tuple[tuple[int, ...], ...]
+
+    @property
+    def prevalence(self) -> tuple[float, ...]:
+        return tuple(sum(row) / self.samples for row in self.confusion)
 
 
 @dataclass(frozen=True)
@@ -32,29 +54,60 @@ def layers_of(network: Network) -> tuple[Layer, ...]:
 
 @dataclass(frozen=True)
 class RunInfo:
-    """``uid`` tells a run from an earlier one of its name. ``head_flow`` is by class, then hidden layer."""
+    """``uid`` tells a run from an earlier one of its name, and ``matrices`` name those beside the first.
+
+    ``models`` are the pathway model and its controls. ``supported`` counts each layer's nodes with a low q, and is
+    empty without evidence. ``head_flow`` is by class, then hidden layer. ``absent`` are the inputs that the test
+    cohort lacks, and ``absent_share`` their part of the inputs' importance.
+    """
 
     name: str
     uid: str
     created: str
     version: str
-    model: str
     target: str
+    kind: Kind
     classes: tuple[str, ...]
-    samples: int
-    patients: int
+    covariates: tuple[Covariate, ...]
+    matrices: tuple[str, ...]
+    censored: int
     group_column: str | None
     features_given: int
     features_used: int
     sources: tuple[Source, ...]
+    question: Question
+    reading: Reading
     settings: Settings
     layers: tuple[Layer, ...]
-    cv: tuple[Score, ...]
-    test: tuple[Score, ...]
+    models: tuple[str, ...]
+    cv: Evaluation
+    test: Evaluation | None
+    absent: tuple[str, ...]
+    absent_share: float
+    supported: tuple[int, ...]
     head_flow: tuple[tuple[float, ...], ...]
+    rand_by_importance: float | None
+    rand_by_de_score: float | None
+
+    @property
+    def model(self) -> str:
+        return self.settings.model
+
+    @property
+    def finding(self) -> str:
+        """A sentence on what the evidence supports."""
+        if not self.supported:
+            return "No evidence was computed, so the ranking may be chance."
+        if not any(self.supported):
+            return f"Nothing is supported at q < {SUPPORTED}: the ranking is no better than chance would give."
+        beyond = " beyond the covariates" if self.covariates else ""
+        return (
+            f"{self.supported[0]:,} of {self.features_used:,} molecules and {sum(self.supported[1:]):,} pathways are "
+            f"associated with the outcome{beyond} on held-out samples (q < {SUPPORTED})."
+        )
 
     def class_index(self, name: str | None) -> int | None:
-        """Where a class stands in per-class lists; ``None`` stands for the mean over classes."""
+        """Where a class stands in per-class lists; ``None`` stands for all classes."""
         if name is None:
             return None
         for index, label in enumerate(self.classes):
@@ -62,7 +115,22 @@ class RunInfo:
                 return index
         raise NotFoundError(f"Run {self.name!r} has no class {name!r}. Its classes: {listing(self.classes, 20)}.")
 
+    def signed_index(self, index: int | None) -> int | None:
+        """The class whose signs are shown. With two classes there is one contrast, so none needs to be chosen."""
+        return len(self.classes) - 1 if index is None and len(self.classes) <= 2 else index
+
     def contrast(self, index: int) -> str:
         """What a signed value of that class compares."""
-        others = [label for label in self.classes if label != self.classes[index]]
-        return f"{self.classes[index]} vs {others[0] if len(others) == 1 else 'the rest'}"
+        return contrast_name(self.classes, index)
+
+
+@dataclass(frozen=True)
+class RunContent:
+    """``details`` has a row per unit; ``signals`` has source, target and a flow per class for a PathGNN's genes."""
+
+    info: RunInfo
+    network: Network
+    importances: Importances
+    evidence: Evidence | None
+    details: pd.DataFrame
+    signals: pd.DataFrame

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
+DEFAULT_SHARE = 0.01
+"""Traversals prune the nodes below this share unless told otherwise."""
+
 
 @dataclass(frozen=True)
 class Node:
-    """An input or a pathway, with the values of its highest unit for one class or for the mean over classes."""
+    """An input or a pathway, with the values of its highest unit for one class or for all. GraphQL describes each."""
 
     id: str
     name: str
@@ -14,10 +17,24 @@ class Node:
     spread: float | None
     adjusted: float
     direction: int | None
+    effect: int | None
     contrast: str | None
+    gain: float | None
     z: float | None
     q: float | None
-    share: float | None = None
+    group: int | None
+    carriers: list[str] | None
+    ora_q: float | None
+    ig_z: float | None
+    measured_genes: int | None
+    total_genes: int | None
+    measured_edges: int | None
+    total_edges: int | None
+    same_as: list[str] | None
+    hazard_ratio: float | None
+    logrank_p: float | None
+    share: float | None
+    attribution: float | None
 
 
 @dataclass(frozen=True)
@@ -44,3 +61,19 @@ class Subgraph:
     nodes: tuple[Node, ...]
     edges: tuple[Edge, ...]
     pruned: Pruned
+
+
+@dataclass(frozen=True)
+class Route:
+    """A path, with the part of its first node's share that takes it."""
+
+    nodes: tuple[Node, ...]
+    share: float
+
+
+@dataclass(frozen=True)
+class SampleView:
+    """One sample's absolute flows by (source unit, target unit), and its ``attributions[class][unit]``."""
+
+    flows: dict[tuple[int, int], float]
+    attributions: list[list[float]]

@@ -1,5 +1,6 @@
 """db."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
@@ -67,3 +68,15 @@ def password() -> None:
         say(_workspace().server.password)
     except FileNotFoundError:
         raise InputError("This workspace has not started a server of its own. Run `pathlens db start`.") from None
+
+
+@app.command()
+def rebuild() -> None:
+    """Delete the workspace's own database, and write it again from the stored sources and runs."""
+    say(f"Neo4j is rebuilt at {_workspace().rebuild().uri}")
+
+
+@app.command()
+def queries() -> None:
+    """Print the folder with the style sheet and the saved queries for Neo4j Browser."""
+    say(str(Path(__file__).parents[1] / "browser"))

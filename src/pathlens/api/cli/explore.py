@@ -3,21 +3,24 @@
 import json
 import sys
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 import pathlens
 from pathlens.api.cli.options import AsJson, ClassName, RunName
-from pathlens.api.cli.output import print_json, print_table, records, say
+from pathlens.api.cli.output import check_output, print_json, print_table, records, say
 from pathlens.errors import InputError
+from pathlens.progress import note
+from pathlens.values.subgraph import DEFAULT_SHARE
 
 if TYPE_CHECKING:
     from pathlens.platform.exploring import Traversal
 
 app = typer.Typer()
 
-_TABLE_ROWS = 40
+_COLUMNS = ["name", "id", "importance", "effect", "z", "q", "ig_z", "measured_genes", "total_genes", "group"]
 
 
 @app.command()
@@ -27,24 +30,38 @@ def top(
     first: Annotated[int, typer.Option(help="Nodes in each layer.")] = 20,
     offset: Annotated[int, typer.Option(help="Nodes to skip in each layer.")] = 0,
     class_name: ClassName = None,
-    by: Annotated[Literal["importance", "adjusted"], typer.Option(help="The order.")] = "importance",
+    by: Annotated[Literal["importance", "adjusted", "z", "gain"], typer.Option(help="The order.")] = "importance",
+    grouped: Annotated[
+        bool, typer.Option("--groups", help="Supported pathways, by the members that carry them.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """List the leading molecules and pathways of a run."""
-    nodes = pathlens.top(run, layer=layer, first=first, offset=offset, class_name=class_name, by=by)
+    """List the leading molecules and pathways of a run, those that the evidence supports first."""
+    from pathlens.platform.exploring import run_info
+
+    if grouped:
+        nodes = pathlens.groups(run, first=first, offset=offset)
+    else:
+        nodes = pathlens.top(run, layer=layer, first=first, offset=offset, class_name=class_name, by=by)
+    (note if as_json else say)(run_info(run).finding)
     if as_json:
         print_json(records(nodes))
         return
-    for number, rows in nodes.groupby("layer"):
+    for number, rows in nodes.groupby("group" if grouped and len(nodes) else "layer"):
         contrast = rows["contrast"].iloc[0]
-        title = f"Layer {number}" + (f" (direction: {contrast})" if isinstance(contrast, str) else "")
-        print_table(rows.drop(columns=["layer", "contrast"]), title)
+        if grouped:
+            print_table(rows[["name", "id", "z", "q", "ora_q", "carriers"]], f"Group {number}")
+        else:
+            print_table(
+                rows.filter(_COLUMNS),
+                f"Layer {number}" + (f" (effect: {contrast})" if isinstance(contrast, str) else ""),
+            )
 
 
 def print_traversal(found: "Traversal", direction: str) -> None:
     if len(found.nodes):
         title = f"{direction.capitalize()} of {found.nodes['name'][0]}"
-        print_table(found.nodes[["layer", "name", "id", "share", "importance"]], title)
+        print_table(found.nodes.filter(["layer", "name", "id", "share", "importance", "attribution", "q"]), title)
     if found.pruned.nodes:
         say(f"{found.pruned.nodes:,} more nodes are left out; see --first and --min-share.")
 
@@ -54,16 +71,30 @@ def _add_traversal(name: str, description: str) -> None:
     def command(
         run: RunName,
         node: Annotated[str, typer.Argument(help="A symbol, accession, pathway id or pathway name.")],
-        min_share: Annotated[float, typer.Option(help="Prune nodes with a smaller share.")] = 0.0,
-        first: Annotated[
-            int | None, typer.Option(help="Nodes to keep.", show_default=f"{_TABLE_ROWS}; with --json, all")
-        ] = None,
+        min_share: Annotated[float, typer.Option(help="Prune nodes with a smaller share.")] = DEFAULT_SHARE,
+        first: Annotated[int | None, typer.Option(help="Keep only this many nodes.")] = None,
         class_name: ClassName = None,
+        sample: Annotated[str | None, typer.Option(help="One training sample's flows, in place of the mean.")] = None,
+        via: Annotated[
+            Literal["membership", "interactions"],
+            typer.Option(help="PathGNN: also from gene to gene.", case_sensitive=False),
+        ] = "membership",
+        steps: Annotated[int, typer.Option(help="How far to follow interactions.")] = 2,
+        graphml: Annotated[Path | None, typer.Option(help="Also write it to this file, for Cytoscape.")] = None,
         as_json: AsJson = False,
     ) -> None:
-        if first is None and not as_json:
-            first = _TABLE_ROWS
-        found = getattr(pathlens, name)(run, node, min_share=min_share, first=first, class_name=class_name)
+        check_output(graphml)
+        choices = {
+            "min_share": min_share,
+            "first": first,
+            "class_name": class_name,
+            "sample": sample,
+            "via": via,
+            "steps": steps,
+        }
+        found = getattr(pathlens, name)(run, node, **choices)
+        if graphml:
+            found.to_graphml(graphml)
         if as_json:
             print_json({"nodes": records(found.nodes), "edges": records(found.edges), "pruned": asdict(found.pruned)})
         else:
@@ -95,15 +126,20 @@ def query(
 
 
 @app.command()
-def serve(port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000) -> None:
-    """Serve GraphQL on loopback, until Ctrl-C."""
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
+    host: Annotated[str, typer.Option(help="Any address but loopback needs PATHLENS_TOKEN.")] = "127.0.0.1",
+) -> None:
+    """Serve the explorer and GraphQL, until Ctrl-C."""
     from pathlens.api import server
     from pathlens.api.cli.database import print_browser
     from pathlens.platform.workspace import current
 
     def ready(address: str) -> None:
         current().graph  # noqa: B018 - a server that cannot reach its graph should not start
+        say(f"Explorer: {address}/")
         say(f"GraphQL: {address}/graphql")
         print_browser()
 
-    server.serve(port, ready)
+    token = current().environment.token
+    server.serve(host, port, token.get_secret_value() if token else None, ready)

@@ -1,32 +1,79 @@
 """load and sources."""
 
+import inspect
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import pathlens
-from pathlens.api.cli.options import AsJson
+from pathlens.api.cli.options import AsJson, set_parameters
 from pathlens.api.cli.output import print_json, print_table, records, say
+from pathlens.platform.readers import READERS
 
 load = typer.Typer(help="Load pathway knowledge into the graph.", no_args_is_help=True)
 sources = typer.Typer(help="List or remove loaded knowledge.", no_args_is_help=True)
 
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Read and check, but write nothing.")]
+_HELP = {
+    "path": "The file or folder.",
+    "annotations": "The GAF file.",
+    "hierarchy": "The table of parents and children.",
+    "species": "A Latin or common name.",
+    "release": "The files' release, for the record.",
+    "name": "The source's name. Left out: the file's.",
+    "database": "Such as reactome, kegg or panther.",
+    "titles": "A table of pathway ids and their titles.",
+    "aspect": "Which of GO's three ontologies.",
+    "members": "The id of a loaded source, or 'reactome'.",
+}
+
+
+def _add_loader(kind: str) -> None:
+    def command(dry_run: DryRun = False, as_json: AsJson = False, **options: Any) -> None:
+        source = pathlens.load(kind, dry_run=dry_run, **options)
+        if as_json:
+            print_json(asdict(source))
+            return
+        edges = f", {source.interactions:,} interactions" if source.interactions else ""
+        say(f"{source}: {source.pathways:,} pathways, {source.annotations:,} annotations{edges}.")
+        if not dry_run and kind not in ("reactome", "graphite"):
+            say(f"Train on it with --source {source.id}")
+
+    parameters = [
+        each.replace(
+            annotation=Annotated[
+                each.annotation,
+                (typer.Option if each.kind == each.KEYWORD_ONLY else typer.Argument)(help=_HELP[each.name]),
+            ]
+        )
+        for each in inspect.signature(READERS[kind]).parameters.values()
+    ]
+    flags = [each.replace(kind=each.KEYWORD_ONLY) for each in list(inspect.signature(command).parameters.values())[:2]]
+    set_parameters(command, parameters + flags)
+    load.command(kind, help=READERS[kind].__doc__)(command)
+
+
+for _kind in READERS:
+    _add_loader(_kind)
+
 
 @load.command()
-def reactome(
-    folder: Annotated[Path | None, typer.Argument(help="Reactome's flat files. Left out: download them.")] = None,
-    species: Annotated[str, typer.Option(help="As Reactome names it.")] = "Homo sapiens",
-    release: Annotated[str | None, typer.Option(help="The release of the folder's files, for the record.")] = None,
-    as_json: AsJson = False,
+def manifest(
+    path: Annotated[Path, typer.Argument(help="A TOML file.")], dry_run: DryRun = False, as_json: AsJson = False
 ) -> None:
-    """Load Reactome's pathways, their hierarchy and their members."""
-    source = pathlens.load_reactome(folder, species=species, release=release)
+    """Load many sources, going on past bad ones. Exits with 1 if any failed."""
+    entries = pathlens.load_manifest(path, dry_run=dry_run)
+    statuses = [entry.status for entry in entries]
     if as_json:
-        print_json(asdict(source))
+        print_json([asdict(entry) for entry in entries])
     else:
-        say(f"{source}: {source.pathways:,} pathways, {source.annotations:,} annotations.")
+        for entry in entries:
+            say(f"{entry.status:10} {entry.kind} {entry.path}: {entry.detail}")
+        say(", ".join(f"{statuses.count(status)} {status}" for status in dict.fromkeys(statuses)) + ".")
+    if "failed" in statuses:
+        raise typer.Exit(1)
 
 
 @sources.command("list")
@@ -36,7 +83,7 @@ def list_sources(as_json: AsJson = False) -> None:
     if as_json:
         print_json(records(table))
     else:
-        print_table(table.drop(columns=["checksum", "namespaces"]))
+        print_table(table[["id", "release", "pathways", "annotations", "interactions"]])
 
 
 @sources.command()

@@ -1,4 +1,4 @@
-"""demo, masks, train and predict."""
+"""demo, masks, train, predict and report."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -7,9 +7,20 @@ from typing import Annotated, Any
 import typer
 
 import pathlens
-from pathlens.api.cli.options import AsJson, MatrixFile, RunName, SourceName, with_settings
+from pathlens.api.cli.options import (
+    AsJson,
+    Matrices,
+    MatrixFile,
+    Replace,
+    RunName,
+    SourceName,
+    named_files,
+    with_options,
+)
 from pathlens.api.cli.output import check_output, print_json, print_table, program, records, say, write_table
-from pathlens.values.settings import Layering, Preset
+from pathlens.values.question import Question
+from pathlens.values.reading import Reading
+from pathlens.values.settings import Layering, Settings
 
 app = typer.Typer()
 
@@ -25,13 +36,14 @@ def demo() -> None:
 
     run = pathlens.demo()
     print_run(run)
-    gene = pathlens.top(run, layer=0, first=1)["id"][0]
+    gene = pathlens.top(run, layer=0, first=1, by="z")["id"][0]
     print_traversal(pathlens.downstream(run, gene, first=10), "downstream")
-    say(f"\nGraphQL: run `{program()} serve`, then open http://127.0.0.1:8000/graphql")
+    say(f"\nExplorer and GraphQL: run `{program()} serve`, then open http://127.0.0.1:8000")
     print_browser()
 
 
 @app.command()
+@with_options(Reading=Reading)
 def masks(
     matrix: MatrixFile,
     layers: Annotated[int, typer.Option(help="Hidden layers.")] = 4,
@@ -39,6 +51,7 @@ def masks(
     source: SourceName = None,
     out: Out = None,
     as_json: AsJson = False,
+    **options: Any,
 ) -> None:
     """Make a BINN's masks for the rows of a matrix."""
     import pandas as pd
@@ -46,7 +59,7 @@ def masks(
     from pathlens.values.run import layers_of
 
     check_output(out, matrix)
-    made = pathlens.masks(matrix, layers=layers, layering=layering, source=source)
+    made = pathlens.masks(matrix, layers=layers, layering=layering, source=source, **options)
     if out:
         write_table(made.edges, out)
     sizes, used = [asdict(layer) for layer in layers_of(made.network)], len(made.network.inputs)
@@ -58,38 +71,31 @@ def masks(
 
 
 @app.command()
-@with_settings
+@with_options(Outcome=Question, Reading=Reading, Model=Settings)
 def train(
     matrix: MatrixFile,
-    samples: Annotated[Path, typer.Argument(help="CSV or TSV with a row per sample.")],
-    target: Annotated[str, typer.Option(help="The sheet's column of classes.")],
-    name: Annotated[str | None, typer.Option(help="The run's name.", show_default="from the file and target")] = None,
-    group: Annotated[
-        str | None, typer.Option(help="The column of patients, or 'none'.", show_default="found by name")
-    ] = None,
+    samples: Annotated[list[Path], typer.Argument(help="A sheet with a row per sample; several are joined.")],
+    name: Annotated[str | None, typer.Option(help="The run's name.", show_default="from the file and outcome")] = None,
+    also: Matrices = None,
     test: Annotated[
         tuple[Path, Path] | None, typer.Option(metavar="MATRIX SAMPLES", help="A cohort to score on.")
     ] = None,
+    test_also: Matrices = None,
     source: SourceName = None,
-    preset: Annotated[Preset, typer.Option(help="'paper' starts from the paper's settings.")] = "default",
-    replace: Annotated[bool, typer.Option("--replace", help="Overwrite the run of that name.")] = False,
+    pathways: Annotated[
+        str | None, typer.Option(help="PathGNN: pathway ids joined by commas, or a file of them.")
+    ] = None,
+    replace: Replace = False,
+    report: Annotated[bool, typer.Option(help="Write the HTML report into the run's folder.")] = True,
     as_json: AsJson = False,
-    **settings: Any,
+    **options: Any,
 ) -> None:
-    """Cross-validate a model, then fit, explain and store an ensemble."""
+    """Cross-validate a model beside its controls, then fit, explain and store an ensemble."""
     from pathlens.api.cli.summary import print_run, run_document
 
+    options |= {"name": name, "source": source, "pathways": pathways, "replace": replace, "write_report": report}
     run = pathlens.train(
-        matrix,
-        samples,
-        target=target,
-        name=name,
-        group=group,
-        test=test,
-        source=source,
-        preset=preset,
-        replace=replace,
-        **settings,
+        matrix, samples, also=named_files(also), test=test, test_also=named_files(test_also), **options
     )
     if as_json:
         print_json(run_document(run))
@@ -98,16 +104,46 @@ def train(
 
 
 @app.command()
-def predict(run: RunName, matrix: MatrixFile, out: Out = None, as_json: AsJson = False) -> None:
+@with_options(Reading=Reading)
+def predict(
+    run: RunName,
+    matrix: MatrixFile,
+    samples: Annotated[list[Path] | None, typer.Argument(help="A sheet, if the run has covariates.")] = None,
+    also: Matrices = None,
+    out: Out = None,
+    attributions: Annotated[Path | None, typer.Option(help="Write each sample's attributions to this file.")] = None,
+    as_json: AsJson = False,
+    **options: Any,
+) -> None:
     """Apply a stored run to new samples."""
-    check_output(out, matrix)
-    table = pathlens.predict(run, matrix)
+    others = named_files(also)
+    for path in (out, attributions):
+        check_output(path, matrix, *(samples or ()), *others.values())
+    opened = pathlens.open_run(run)
+    inputs = opened.prepare(matrix, samples or None, also=others, **options)
+    table = opened.predict(inputs)
     if out:
         write_table(table, out)
+    if attributions:
+        explained = opened.explain(inputs).loc[:, opened.units["shown"].to_numpy()]
+        write_table(explained.droplevel(["layer", "depth"], axis=1).reset_index(), attributions)
     if as_json:
         rows = records(table)
         for row in rows:
-            row["probabilities"] = {key[2:]: row.pop(key) for key in list(row) if key.startswith("p_")}
+            row["probabilities"] = {key[2:]: row.pop(key) for key in list(row) if key.startswith("p_")} or None
         print_json(rows)
     elif not out:
         print_table(table)
+
+
+@app.command()
+def report(
+    run: RunName,
+    out: Annotated[Path | None, typer.Option(help="The HTML file.", show_default="in the run's folder")] = None,
+    files: Annotated[
+        Path | None, typer.Option(help="Also save each figure as SVG and PDF, and each table as CSV, here.")
+    ] = None,
+) -> None:
+    """Write a run's report: one HTML file that needs nothing else."""
+    check_output(out)
+    say(str(pathlens.report(run, out, files=files)))

@@ -53,6 +53,8 @@ def print_json(document: object) -> None:
 def _cell(value: object) -> str:
     if _is_gap(value):
         return ""
+    if isinstance(value, list):
+        return _cell(", ".join(value))
     if isinstance(value, bool):
         return "yes" if value else ""
     return f"{value:#.3g}" if isinstance(value, float) else _CONTROL.sub(" ", str(value))
@@ -64,7 +66,7 @@ def print_table(frame: "pd.DataFrame", title: str | None = None) -> None:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for name in shown.columns:
         numeric = shown[name].dtype.kind in "fi"
-        table.add_column(str(name), justify="right" if numeric else "left", no_wrap=numeric, overflow="fold")
+        table.add_column(_cell(name), justify="right" if numeric else "left", no_wrap=numeric, overflow="fold")
     for row in shown.to_dict("records"):
         table.add_row(*map(_cell, row.values()))
     if title:

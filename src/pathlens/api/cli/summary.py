@@ -7,38 +7,78 @@ from typing import Any
 import pandas as pd
 
 from pathlens.api.cli.output import print_table, program, say
-from pathlens.platform.exploring import top
+from pathlens.api.report.tables import score_table
+from pathlens.platform.exploring import groups, top
 from pathlens.platform.run import Run
+from pathlens.values.run import Evaluation
+
+
+def _by_model(evaluation: Evaluation) -> dict[str, dict[str, Any]]:
+    models: dict[str, dict[str, Any]] = {}
+    for score in evaluation.scores:
+        metrics = models.setdefault(score.model, {"intervals": {}})
+        metrics[score.metric], metrics["intervals"][score.metric] = score.value, [score.low, score.high]
+    return models
 
 
 def run_document(run: Run) -> dict[str, Any]:
-    info = run.info
-    cv: dict[str, dict[str, float]] = {}
-    for score in info.cv:
-        cv.setdefault(score.model, {})[score.metric] = score.value
+    info, test = run.info, None
+    if info.test is not None:
+        controls = _by_model(info.test)
+        test = controls.pop(info.model, {}) | {
+            "controls": controls,
+            "verdict": info.test.verdict,
+            "samples": info.test.samples,
+            "prevalence": dict(zip(info.classes, info.test.prevalence, strict=False)),
+            "confusion": info.test.confusion,
+            "absent": {"features": info.absent, "share_of_importance": info.absent_share},
+        }
     return {
         "run": info.name,
         "folder": str(run.path),
         "sources": [asdict(source) for source in info.sources],
         "classes": info.classes,
-        "samples": info.samples,
-        "patients": info.patients,
+        "samples": info.cv.samples,
+        "patients": info.cv.patients,
+        "group_column": info.group_column,
+        "censored": info.censored,
         "features": {"given": info.features_given, "used": info.features_used},
         "layers": [asdict(layer) for layer in info.layers],
-        "cv": cv,
-        "test": {score.metric: score.value for score in info.test} or None,
+        "verdict": info.cv.verdict,
+        "finding": info.finding,
+        "supported": info.supported,
+        "cv": _by_model(info.cv),
+        "confusion": info.cv.confusion,
+        "test": test,
+        "rand_index": {"importance": info.rand_by_importance, "de_score": info.rand_by_de_score},
         "head_flow": dict(zip(info.classes, info.head_flow, strict=True)),
     }
 
 
 def print_run(run: Run) -> None:
     info = run.info
-    say(f"\nRun {info.name!r}: {info.samples:,} samples, {info.features_used:,} features")
+    say(
+        f"\nRun {info.name!r}: {info.cv.samples:,} samples of {info.cv.patients:,} patients, {info.features_used:,} features"
+    )
     say(f"Knowledge: {', '.join(map(str, info.sources))}")
-    scores = run.scores.pivot(index=["split", "model"], columns="metric", values="value").reset_index()
-    print_table(scores, f"Scores on held-out samples ({info.settings.folds} folds)")
+    print_table(score_table(info.cv, brief=True), f"Cross-validation ({info.settings.folds} folds, 95% intervals)")
+    say(info.cv.verdict)
+    if info.test is not None:
+        print_table(score_table(info.test, brief=True), f"Test cohort ({info.test.samples:,} samples)")
+        say(info.test.verdict)
+        if info.absent:
+            say(f"It lacks {len(info.absent):,} features, which hold {info.absent_share:.0%} of the importance.")
+    say(f"\n{info.finding}")
     nodes = top(run, first=10)
-    print_table(nodes[nodes["layer"] == 0][["name", "id", "importance", "spread"]], "Top genes and proteins")
-    pathways = pd.concat([rows.head(3) for layer, rows in nodes.groupby("layer") if layer])
-    print_table(pathways[["layer", "name", "id", "importance", "spread"]], "Top pathways of each layer")
-    say(f"\nStored in {run.path}. Next: {program()} top {shlex.quote(info.name)}")
+    print_table(nodes[nodes["layer"] == 0][["name", "id", "importance", "z", "q"]], "Top genes and proteins")
+    leaders = groups(run, first=10)
+    if len(leaders):
+        print_table(
+            leaders.drop_duplicates("group")[["name", "z", "q", "carriers"]], "Top pathways, one for each group"
+        )
+    else:
+        pathways = pd.concat([rows.head(3) for layer, rows in nodes.groupby("layer") if layer])
+        print_table(pathways[["layer", "name", "importance", "z", "q"]], "Top pathways of each layer")
+    report = run.path / "report.html"
+    say(f"\nReport: {report}" if report.exists() else f"\nStored in {run.path}")
+    say(f"More: {program()} top {shlex.quote(info.name)}")

@@ -7,59 +7,53 @@ import strawberry
 from strawberry import argument, field
 from strawberry.scalars import JSON
 
-from pathlens.api.graphql.context import Info
-from pathlens.api.graphql.nodes import Node, Ranking, Subgraph
+from pathlens.api.graphql import results
+from pathlens.api.graphql.context import First, Info, Offset
+from pathlens.api.graphql.knowledge import Source
+from pathlens.api.graphql.nodes import Node, Ranking, Route, Subgraph, Via
 from pathlens.cypher import nodes
-from pathlens.cypher.traversal import Direction, traverse
+from pathlens.cypher.traversal import Direction, strongest_paths, traverse
+from pathlens.platform.exploring import folder_of, pathway_graph, sample_view
 from pathlens.values.run import RunInfo
+from pathlens.values.subgraph import DEFAULT_SHARE
 
-First = Annotated[int, argument(description="The most items to return.")]
-Offset = Annotated[int, argument(description="The number of items to skip.")]
-ClassName = Annotated[str | None, argument(name="class", description="One class, in place of the mean over all.")]
+ClassName = Annotated[str | None, argument(name="class", description="One class, in place of all together.")]
+NodeName = Annotated[str, argument(description="A symbol, accession, pathway id or pathway name.")]
 Root = strawberry.Parent[RunInfo]
-
-
-@strawberry.type(description="One release of one knowledge base for one species.")
-class Source:
-    id: str = field(description="Follows from its content.")
-    database: str = field(description="Such as Reactome.")
-    species: str = field(description="The Latin name.")
-    release: str = field(description="'unknown' if the files did not say and nobody named it.")
-    checksum: str = field(description="SHA-256 of its parsed tables.")
-    pathways: int = field(description="The number of pathways.")
-    annotations: int = field(description="The number of memberships.")
-
-
-@strawberry.type(description="One metric of one model, on held-out samples.")
-class Score:
-    model: str = field(description="Such as binn.")
-    metric: str = field(description="Such as roc_auc.")
-    value: float = field(description="Its value.")
-
-
-@strawberry.type(description="The mask between two layers.")
-class Layer:
-    inputs: int = field(description="Units in the lower layer.")
-    outputs: int = field(description="Units in the upper layer.")
-    edges: int = field(description="Edges between them.")
 
 
 def _traversal(direction: Direction, description: str) -> Any:
     def resolve(
         run: Root,
         info: Info,
-        of: Annotated[str, argument(description="A symbol, accession, pathway id or pathway name.")],
-        min_share: Annotated[float, argument(description="Prune nodes with a smaller share.")] = 0.0,
+        of: NodeName,
+        min_share: Annotated[float, argument(description="Prune nodes with a smaller share.")] = DEFAULT_SHARE,
         first: Annotated[int | None, argument(description="Keep only this many nodes.")] = None,
         class_name: ClassName = None,
+        sample: Annotated[
+            str | None, argument(description="One training sample's flows, in place of the mean.")
+        ] = None,
+        via: Annotated[Via, argument(description="Which edges to follow.")] = Via.MEMBERSHIP,
+        steps: Annotated[int, argument(description="How far to follow interactions.")] = 2,
     ) -> Any:
-        found = traverse(
-            info.context.graph, run, of, direction, min_share=min_share, first=first, class_name=class_name
-        )
-        info.context.spend(len(found.nodes) + len(found.edges))
+        graph, view = info.context.graph, None if sample is None else sample_view(run, sample, class_name)
+        choices: Any = {
+            "min_share": min_share,
+            "first": first,
+            "class_name": class_name,
+            "via": via.value,
+            "steps": steps,
+        }
+        found = traverse(graph, run, of, direction, sample=view, **choices)
+        info.context.counted(found.nodes + found.edges)
         return found
 
     return field(resolver=resolve, graphql_type=Subgraph, description=description)
+
+
+def _page(info: Info, rows: Any, first: int, offset: int) -> Any:
+    nodes.check_page(first, offset)
+    return info.context.counted(rows[offset : offset + first])
 
 
 @strawberry.type(description="A trained and explained model.")
@@ -67,17 +61,19 @@ class Run:
     name: str = field(description="Unique in the graph.")
     created: str = field(description="ISO 8601, in UTC.")
     version: str = field(description="Of the pathlens that trained it.")
-    model: str = field(description="The kind of model.")
-    target: str = field(description="The outcome's column.")
-    classes: list[str] = field(description="The outcome's classes.")
-    samples: int = field(description="The number of training samples.")
-    patients: int = field(description="The number of patients that they come from.")
+    model: str = field(description="binn or pathgnn.")
+    target: str = field(description="The outcome's name.")
+    kind: str = field(description="What the outcome is: classes, number or time.")
+    classes: list[str] = field(description="The model's outputs. Of two classes, the positive one is last.")
+    censored: int = field(description="Patients left out of training, as they were censored before the horizon.")
     features_given: int = field(description="Rows of the matrix.")
     features_used: int = field(description="Inputs of the network.")
     sources: list[Source] = field(description="The knowledge that it used.")
-    layers: list[Layer] = field(description="The sizes of its masks, from the inputs up.")
-    cv: list[Score] = field(description="Cross-validated scores.")
-    test: list[Score] = field(description="Scores on the test cohort, if there was one.")
+    layers: list[results.Layer] = field(description="The sizes of its masks, from the inputs up.")
+    cv: results.Evaluation = field(description="The cross-validation, with the controls.")
+    test: results.Evaluation | None = field(description="The test cohort, if there was one.")
+    finding: str = field(description="A sentence on what the evidence supports.")
+    supported: list[int] = field(description="Each layer's number of nodes with q < 0.05; empty without evidence.")
     head_flow: list[list[float]] = field(description="By class, then hidden layer: what leaves through that head.")
     downstream = _traversal("downstream", "What a node feeds. Each unit passes its share on as its flows go.")
     upstream = _traversal("upstream", "What feeds a node: the same against the arrows.")
@@ -88,10 +84,10 @@ class Run:
     def active(run: Root, info: Info) -> bool:
         return run.name == info.context.active_run
 
-    @field(description="Every setting, by its name in Python.", graphql_type=JSON)
+    @field(description="Every option, by its name in Python.", graphql_type=JSON)
     @staticmethod
     def settings(run: Root) -> Any:
-        return asdict(run.settings)
+        return asdict(run.question) | asdict(run.reading) | asdict(run.settings)
 
     @field(description="The leading nodes of one layer, or of each.", graphql_type=list[Node])
     @staticmethod
@@ -104,15 +100,74 @@ class Run:
         class_name: ClassName = None,
         by: Annotated[Ranking, argument(description="The order.")] = Ranking.IMPORTANCE,
     ) -> Any:
-        ranking: Any = by.value
-        found = nodes.top(
-            info.context.graph,
-            run,
-            layer=layer,
-            first=first,
-            offset=offset,
-            class_name=class_name,
-            by=ranking,
-        )
-        info.context.spend(len(found))
-        return found
+        choices: Any = {"layer": layer, "first": first, "offset": offset, "class_name": class_name, "by": by.value}
+        return info.context.counted(nodes.top(info.context.graph, run, **choices))
+
+    @field(
+        description="Supported pathways in groups that the same members carry, leaders first.",
+        graphql_type=list[list[Node]],
+    )
+    @staticmethod
+    def groups(run: Root, info: Info, first: First = 20, offset: Offset = 0) -> Any:
+        return [info.context.counted(group) for group in nodes.groups(info.context.graph, run, first, offset)]
+
+    @field(description="Nodes by an identifier or a part of their name.", graphql_type=list[Node])
+    @staticmethod
+    def search(
+        run: Root,
+        info: Info,
+        text: Annotated[str, argument(description="In any case.")],
+        first: First = 20,
+        offset: Offset = 0,
+    ) -> Any:
+        return info.context.counted(nodes.search(info.context.graph, run, text, first, offset))
+
+    @field(description="The paths that carry most of one node's share to another.", graphql_type=list[Route])
+    @staticmethod
+    def paths(
+        run: Root, info: Info, source: NodeName, target: NodeName, first: First = 5, class_name: ClassName = None
+    ) -> Any:
+        return info.context.counted(strongest_paths(info.context.graph, run, source, target, first, class_name))
+
+    @field(description="The edges that leave a layer.")
+    @staticmethod
+    def mask(
+        run: Root,
+        info: Info,
+        layer: Annotated[int, argument(description="0 for the inputs.")],
+        first: First = 100,
+        offset: Offset = 0,
+    ) -> list[results.MaskEdge]:
+        rows = info.context.counted(nodes.mask(info.context.graph, run, layer, first, offset))
+        return [results.MaskEdge(source=source, target=target, flow=flow) for source, target, flow in rows]
+
+    @field(description="What became of each row of the matrix.", graphql_type=list[results.Feature])
+    @staticmethod
+    def features(
+        run: Root,
+        info: Info,
+        used: Annotated[bool | None, argument(description="Only the rows that were, or were not, used.")] = None,
+        first: First = 100,
+        offset: Offset = 0,
+    ) -> Any:
+        table = folder_of(run).features
+        return _page(
+            info, table if used is None else table[(table["status"] == "used") == used], first, offset
+        ).itertuples()
+
+    @field(description="The names of the training samples.")
+    @staticmethod
+    def sample_names(run: Root, info: Info, first: First = 100, offset: Offset = 0) -> list[str]:
+        return _page(info, folder_of(run).samples.query("split != 'test'")["sample"].tolist(), first, offset)
+
+    @field(description="A pathway that a PathGNN scored, as a network of genes.", graphql_type=results.PathwayGraph)
+    @staticmethod
+    def pathway_graph(run: Root, info: Info, of: NodeName, class_name: ClassName = None) -> Any:
+        genes, edges = map(info.context.counted, pathway_graph(run.name, of, class_name=class_name))
+        return results.PathwayGraph(genes=genes.itertuples(), edges=edges.itertuples())
+
+    @field(description="For a survival outcome, the curves of the key pathways, or of a BINN's leading ones.")
+    @staticmethod
+    def survival(run: Root, info: Info, first: First = 20, offset: Offset = 0) -> list[results.Survival]:
+        found: Any = _page(info, nodes.survival(info.context.graph, run), first, offset)
+        return [results.Survival(node=node, **vars(split)) for node, split in found]

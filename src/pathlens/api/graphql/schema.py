@@ -1,6 +1,7 @@
 """The root of the schema, its limits, and the one way in which queries are run."""
 
 import logging
+from dataclasses import replace
 from typing import Annotated, Any
 
 import strawberry
@@ -16,8 +17,12 @@ from strawberry.extensions import (
 from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOperationTypeError
 from strawberry.types.graphql import OperationType
 
-from pathlens.api.graphql.context import Context, Info
-from pathlens.api.graphql.runs import First, Offset, Run, Source
+from pathlens.api.graphql.context import Context, First, Info, Offset
+from pathlens.api.graphql.knowledge import Family, Hit, Molecule, Pathway, Source
+from pathlens.api.graphql.results import Comparison
+from pathlens.api.graphql.runs import Run
+from pathlens.cypher import knowledge
+from pathlens.cypher.comparison import compare
 from pathlens.cypher.nodes import check_page
 from pathlens.cypher.runs import find_run, list_runs
 from pathlens.cypher.sources import list_sources
@@ -28,6 +33,9 @@ MAX_DEPTH = 10
 MAX_ALIASES = 50
 MAX_TOKENS = 2000
 MAX_BYTES = 100_000
+
+_Text = Annotated[str, argument(description="In any case.")]
+_Source = Annotated[str | None, argument(description="Only the pathways of the source with this id.")]
 
 
 @strawberry.type(description="Everything is read-only.")
@@ -45,6 +53,38 @@ class Query:
     def sources(self, info: Info, first: First = 100, offset: Offset = 0) -> Any:
         check_page(first, offset)
         return list_sources(info.context.graph)[offset : offset + first]
+
+    @field(description="Pathways and molecules by an identifier or a part of their name.", graphql_type=list[Hit])
+    def search(self, info: Info, text: _Text, source: _Source = None, first: First = 20, offset: Offset = 0) -> Any:
+        found = knowledge.search(info.context.graph, text, source, min(first, info.context.room + 1), offset)
+        return list(map(Family().adopt, info.context.counted(found)))
+
+    @field(description="A pathway by its id or name. Left to choose, it takes the hierarchy's over a topology's.")
+    def pathway(self, info: Info, id: _Text, source: _Source = None) -> Pathway | None:
+        found = [
+            each for each in knowledge.search(info.context.graph, id, source, 100, 0, exact=True) if "stId" in each
+        ]
+        return Family().adopt(min(found, key=lambda each: "genes" in each)) if found else None
+
+    @field(description="The molecules with a symbol or identifier: one for each namespace that a source uses.")
+    def molecules(self, info: Info, id: _Text) -> list[Molecule]:
+        found = knowledge.search(info.context.graph, id, "", 100, 0, exact=True)
+        return list(map(Family().adopt, found))
+
+    @field(description="Two runs side by side.", graphql_type=Comparison)
+    def compare(
+        self,
+        info: Info,
+        a: Annotated[str, argument(description="A run's name.")],
+        b: Annotated[str, argument(description="Another's.")],
+        pathways: Annotated[bool, argument(description="Compare pathways, or else molecules.")] = True,
+        first: First = 20,
+        offset: Offset = 0,
+    ) -> Any:
+        check_page(first, offset)
+        graph = info.context.graph
+        found = compare(graph, find_run(graph, a), find_run(graph, b), pathways=pathways)
+        return replace(found, pairs=info.context.counted(found.pairs)[offset : offset + first])
 
 
 def _is_internal(error: GraphQLError) -> bool:

@@ -2,6 +2,7 @@
 MATCH (state:Pathlens {key: 'state'}) USING INDEX state:Pathlens(key)
 CALL (state) {
   MATCH (unit:Pathlens {run: state.activeRun})-[:represents]->(known:Pathlens) USING INDEX unit:Pathlens(run)
-  REMOVE known.activeRun, known.importance, known.spread, known.adjusted, known.layer, known.gain, known.z, known.q
+  REMOVE known.activeRun, known.importance, known.spread, known.adjusted, known.layer, known.gain, known.z, known.q,
+         known.igZ
 }
 REMOVE state.activeRun

@@ -7,4 +7,4 @@ MATCH (unit:Pathlens {run: $run})-[:represents]->(known:Pathlens) USING INDEX un
 WHERE unit.node = unit.index
 WITH known, unit ORDER BY unit.importance DESC, unit.index
 WITH known, collect(unit)[0] AS unit
-SET known += unit {.importance, .spread, .adjusted, .layer, .gain, .z, .q, activeRun: $run}
+SET known += unit {.importance, .spread, .adjusted, .layer, .gain, .z, .q, .igZ, activeRun: $run}

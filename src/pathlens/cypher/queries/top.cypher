@@ -1,11 +1,14 @@
-// A page of each layer's nodes, by falling importance.
-// $run: its name. $layer: one layer, or null for all. $index: a class's position, or null for the mean.
-// $by: 'importance' or 'adjusted'. $first, $offset: the page.
+// A page of each layer's nodes. By importance, those with q below $level come first.
+// $run: its name. $layer: one layer, or null for all. $index: a class's position, or null for all classes.
+// $by: 'importance', 'adjusted', 'z' or 'gain'. $first, $offset: the page.
 MATCH (unit:Pathlens {run: $run}) USING INDEX unit:Pathlens(run)
 WHERE ($layer IS NULL OR unit.layer = $layer) AND unit.node = unit.index
-WITH unit, CASE $by WHEN 'adjusted' THEN coalesce(unit.classAdjusted[$index], unit.adjusted)
-                    ELSE coalesce(unit.classImportance[$index], unit.importance) END AS value
-ORDER BY value DESC, unit.index
+WITH unit, $by = 'importance' AND coalesce(unit.classQ[$index], unit.q, 1) < $level AS supported,
+     CASE $by WHEN 'adjusted' THEN coalesce(unit.classAdjusted[$index], unit.adjusted)
+              WHEN 'z' THEN coalesce(unit.classZ[$index], unit.z)
+              WHEN 'gain' THEN coalesce(unit.classGain[$index], unit.gain)
+              ELSE coalesce(unit.classImportance[$index], unit.importance) END AS value
+ORDER BY supported DESC, value DESC, unit.index
 WITH unit.layer AS layer, collect(unit)[$offset..$offset + $first] AS page
 ORDER BY layer
 UNWIND page AS unit

@@ -16,11 +16,13 @@ from pathlens.models.lanes import (
     LaneArray,
     Lanes,
     add_to,
+    full,
     inline,
     kernel,
     lane_array,
     lane_numbers,
     load,
+    scalars,
     store,
     tanh,
     total,
@@ -85,6 +87,11 @@ def _head_slopes(wiring: Wiring, samples: Batch, lane: int, background: Batch, o
 
 
 @inline
+def _to_head(wiring: Wiring, parameters: Floats, output: int, unit: int, pair: _Pair) -> Lanes:
+    return parameters[wiring.heads_at + unit * wiring.outputs + output] * load(pair.head_slopes, wiring.layer_of[unit])
+
+
+@inline
 def _pass_back(
     wiring: Wiring,
     parameters: Floats,
@@ -94,14 +101,9 @@ def _pass_back(
     flows: Floats,
     head_flows: Floats,
 ) -> None:
-    changes, multipliers, sources, heads = (
-        pair.changes,
-        pair.multipliers,
-        wiring.sources,
-        parameters[wiring.heads_at :],
-    )
+    changes, multipliers, sources = pair.changes, pair.multipliers, wiring.sources
     for unit in range(wiring.hidden):
-        to_head = heads[unit * wiring.outputs + output] * load(pair.head_slopes, wiring.layer_of[unit])
+        to_head = _to_head(wiring, parameters, output, unit, pair)
         store(multipliers, unit, to_head)
         head_flows[unit] += total(to_head * load(changes, wiring.inputs + unit))
     for unit in range(wiring.hidden - 1, -1, -1):
@@ -150,11 +152,20 @@ def _explain(
                     units[lane, output, len(samples.values) + covariate] += part
 
 
-def _explain_block(wiring: Wiring, weights: Weights, x: Floats, rows: Ints, background: Floats) -> Explanation:
-    samples, others = new_batch(wiring, _WIDTH, x.dtype), new_batch(wiring, _WIDTH, x.dtype)
+def _room(wiring: Wiring, dtype: np.dtype) -> tuple[Batch, Batch, _Pair]:
     sizes = (wiring.inputs + wiring.hidden, wiring.hidden, wiring.hidden, wiring.layers)
-    pair = _Pair(*(lane_array(size, _WIDTH, x.dtype) for size in sizes))
-    members = np.zeros((len(weights), len(rows), wiring.outputs, sizes[0] + wiring.covariates), x.dtype)
+    pair = _Pair(*(lane_array(size, _WIDTH, dtype) for size in sizes))
+    return new_batch(wiring, _WIDTH, dtype), new_batch(wiring, _WIDTH, dtype), pair
+
+
+def _blocks(samples: int) -> list[Ints]:
+    """Rows for one vector each, in equal shares for the cores."""
+    return np.array_split(np.arange(samples), min(samples, workers() * -(-samples // (_WIDTH * workers()))))
+
+
+def _explain_block(wiring: Wiring, weights: Weights, x: Floats, rows: Ints, background: Floats) -> Explanation:
+    samples, others, pair = _room(wiring, x.dtype)
+    members = np.zeros((len(weights), len(rows), wiring.outputs, len(pair.changes) + wiring.covariates), x.dtype)
     flows = np.zeros((len(rows), wiring.outputs, len(wiring.sources)), x.dtype)
     head_flows = np.zeros((len(rows), wiring.outputs, wiring.hidden), x.dtype)
     gather(wiring, x, rows, samples)
@@ -178,5 +189,39 @@ def _explain_block(wiring: Wiring, weights: Weights, x: Floats, rows: Ints, back
 
 def deep_shap(wiring: Wiring, weights: Weights, x: Floats, background: Floats) -> Iterator[Explanation]:
     """Explain ``x[sample, input]`` against ``background``, a block of samples at a time, in their order."""
-    blocks = np.array_split(np.arange(len(x)), min(len(x), workers() * -(-len(x) // (_WIDTH * workers()))))
-    return in_threads(lambda rows: _explain_block(wiring, weights, x, rows, background), blocks)
+    return in_threads(lambda rows: _explain_block(wiring, weights, x, rows, background), _blocks(len(x)))
+
+
+@kernel
+def _lift(wiring: Wiring, parameters: Floats, mean: Batch, samples: Batch, pair: _Pair, found: LaneArray) -> None:
+    """Add to ``found[output, unit]``. The one reference takes the sample's place, so that samples are the lanes."""
+    _compare(wiring, parameters, mean, 0, samples, full(pair.changes, -1.0), pair)
+    changes, multipliers, sources = pair.changes, pair.multipliers, wiring.sources
+    for output in range(wiring.outputs):
+        _head_slopes(wiring, mean, 0, samples, output, pair)
+        for unit in range(wiring.hidden):
+            store(multipliers, unit, _to_head(wiring, parameters, output, unit, pair))
+        for unit in range(wiring.hidden - 1, -1, -1):
+            add_to(found[output], wiring.inputs + unit, load(multipliers, unit) * load(changes, wiring.inputs + unit))
+            of_sum = load(multipliers, unit) * load(pair.slopes, unit)
+            for edge in range(wiring.starts[unit], wiring.starts[unit + 1]):
+                if wiring.layer_of[unit] > 0:
+                    add_to(multipliers, sources[edge] - wiring.inputs, parameters[edge] * of_sum)
+                else:
+                    add_to(found[output], sources[edge], parameters[edge] * of_sum * load(changes, sources[edge]))
+
+
+def deep_lift(wiring: Wiring, weights: Weights, x: Floats) -> Floats:
+    """Deep SHAP with the mean sample, all zeros, as the only background: ``[sample, output, unit]``."""
+
+    def block(rows: Ints) -> Floats:
+        mean, samples, pair = _room(wiring, x.dtype)
+        found = lane_array((wiring.outputs, wiring.inputs + wiring.hidden), _WIDTH, x.dtype)
+        gather(wiring, x, rows, samples)
+        for model in zip(weights.parameters, weights.means, weights.variances, strict=True):
+            forward(wiring, *model, mean, 1, 0.0)
+            forward(wiring, *model, samples, len(rows), 0.0)
+            _lift(wiring, model[0], mean, samples, pair, found)
+        return scalars(found)[..., : len(rows)].transpose(2, 0, 1) / len(weights)
+
+    return np.concatenate(list(in_threads(block, _blocks(len(x)))))

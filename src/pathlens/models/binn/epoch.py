@@ -16,7 +16,7 @@ from pathlens.models.binn.kernel import (
     to_heads,
 )
 from pathlens.models.binn.wiring import Wiring
-from pathlens.models.lanes import kernel
+from pathlens.models.lanes import inner, kernel
 from pathlens.models.objective import loss_and_gradient
 from pathlens.values.arrays import Bools, Floats, Ints
 
@@ -65,7 +65,7 @@ def shuffle(rows: Ints, key: int) -> None:
         rows[last], rows[other] = rows[other], rows[last]
 
 
-@kernel
+@inner
 def _step(
     wiring: Wiring,
     stack: Stack,
@@ -100,7 +100,7 @@ def _step(
     return loss
 
 
-@kernel
+@inner
 def _take(targets: Floats, rows: Ints) -> Floats:
     taken = np.empty((len(rows), 2), targets.dtype)
     for at in range(len(rows)):

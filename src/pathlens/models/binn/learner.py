@@ -1,30 +1,89 @@
 """A BINN as a `Learner`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from pathlens.models.binn import training
-from pathlens.models.binn.deep_shap import deep_shap
+from pathlens.models.binn.deep_shap import deep_lift, deep_shap
 from pathlens.models.binn.wiring import wire
-from pathlens.models.learner import Explanation, Job
+from pathlens.models.learner import Explanation, Job, Predictor
+from pathlens.models.objective import Loss
 from pathlens.progress import Advance
-from pathlens.values.arrays import Floats
+from pathlens.values.arrays import Floats, Ints
 from pathlens.values.fitted import Weights
 from pathlens.values.network import Network
 from pathlens.values.settings import Settings
 
+if TYPE_CHECKING:
+    from pathlens.models.torch_training import TorchPredictor
+
+_RETRAININGS_AT_ONCE = 10
+
 
 class BinnLearner:
-    def __init__(self, network: Network, outputs: int, settings: Settings) -> None:
-        self.network = network
-        self.wiring = wire(network, outputs, sigmoid_heads=settings.heads == "sigmoid")
-        self.loss = training.loss_of(self.wiring)
-        self._settings = settings
+    def __init__(self, network: Network, covariates: int, outputs: int, loss: Loss, settings: Settings) -> None:
+        sigmoid = settings.heads == "sigmoid" and loss == Loss.SOFTMAX
+        self.network, self.settings = network, settings
+        self.wiring = wire(network, outputs, covariates=covariates, sigmoid_heads=sigmoid)
+        self.loss, self._plain_loss = Loss.SHARES if sigmoid else loss, loss
 
-    def fit(self, views: Floats, jobs: Sequence[Job], advance: Advance) -> tuple[Weights, Floats]:
-        return training.fit(self.wiring, views, jobs, self._settings, advance)
+    def fit(self, views: Floats, jobs: Sequence[Job], advance: Advance = lambda steps: None) -> tuple[Weights, Floats]:
+        if self.settings.device == "cpu":
+            weights, losses = training.fit(self.wiring, self.loss, views, jobs, self.settings, advance)
+        else:
+            weights, losses = self.in_torch().fit(views, jobs, advance)
+        if self.loss == Loss.SOFTMAX:
+            # Softmax ignores what all classes share, so that part would be attribution without effect.
+            heads = weights.parameters[:, self.wiring.heads_at :]
+            heads -= heads.reshape(len(jobs), -1, self.wiring.outputs).mean(2).repeat(self.wiring.outputs, axis=1)
+        return weights, losses
+
+    def in_torch(self) -> "TorchPredictor":
+        from pathlens.models.binn.module import Binn
+        from pathlens.models.torch_training import TorchPredictor
+
+        build = partial(Binn, self.wiring, self.settings.dropout, self.settings.initial_spread)
+        return TorchPredictor(build, self.loss, self.settings)
+
+    def weight_shapes(self) -> list[tuple[int, ...]]:
+        return [(self.wiring.size,), (self.wiring.hidden,), (self.wiring.hidden,)]
 
     def outputs(self, weights: Weights, x: Floats) -> Floats:
         return training.outputs(self.wiring, weights, x)
 
+    def rivals(self) -> dict[str, Predictor]:
+        """Shuffling deals the inputs out anew among the same pathways, so sizes and degrees stay as they are."""
+        wiring, sources = self.wiring, self.network.sources
+        places = np.concatenate(
+            [
+                np.random.default_rng(self.settings.seed).permutation(wiring.inputs),
+                np.arange(wiring.inputs, len(self.network.ids)),
+            ]
+        )
+        shape = wiring.covariates, wiring.outputs, self._plain_loss, self.settings
+        found: dict[str, Predictor] = {"shuffled": BinnLearner(replace(self.network, sources=places[sources]), *shape)}
+        if self.settings.baselines == "all":
+            from pathlens.models.dense import dense_rivals
+
+            found |= dense_rivals(self.network, *shape)
+        return found
+
     def explain(self, weights: Weights, x: Floats, background: Floats) -> Iterator[Explanation]:
         return deep_shap(self.wiring, weights, x, background)
+
+    def held_out_attributions(
+        self, weights: Weights, views: Floats, view: int, rows: Ints, retrainings: Sequence[Sequence[Job]]
+    ) -> Iterator[Floats]:
+        """Against the mean sample alone, which costs one backward pass. Retraining starts from scratch."""
+        x = views[view][rows]
+        yield deep_lift(self.wiring, weights, x)
+        for first in range(0, len(retrainings), _RETRAININGS_AT_ONCE):
+            retrained, _ = self.fit(
+                views, [job for jobs in retrainings[first : first + _RETRAININGS_AT_ONCE] for job in jobs]
+            )
+            for start in range(0, len(retrained), len(weights)):
+                yield deep_lift(self.wiring, retrained[start : start + len(weights)], x)

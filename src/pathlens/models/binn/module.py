@@ -1,13 +1,15 @@
 """The BINN in plain torch. This form defines the model; tests hold the CPU kernel to it."""
 
-from typing import Self
+from dataclasses import replace
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from pathlens.models.binn.training import initial_parameters
 from pathlens.models.binn.wiring import EPSILON, Wiring
-from pathlens.values.fitted import Weights
+from pathlens.models.learner import Job
+from pathlens.models.torch_training import Model
 
 
 class PathwayLayer(nn.Module):
@@ -32,12 +34,12 @@ class PathwayLayer(nn.Module):
         return self.tanh(self.norm(sums.index_add(1, self.targets, x[:, self.sources] * self.weight)))
 
 
-class Binn(nn.Module):
+class Binn(Model):
     """Sparse layers with a head on each. It takes ``[sample, inputs + covariates]``."""
 
-    def __init__(self, wiring: Wiring, dropout: float = 0.0) -> None:
+    def __init__(self, wiring: Wiring, dropout: float = 0.0, spread: float = 0.01) -> None:
         super().__init__()
-        self.wiring = wiring
+        self.wiring, self.spread = wiring, spread
         sizes = np.bincount(wiring.layer_of).tolist()
         firsts = np.cumsum([0, wiring.inputs, *sizes])
         targets = np.repeat(np.arange(wiring.hidden), np.diff(wiring.starts))
@@ -78,17 +80,6 @@ class Binn(nn.Module):
             self.slopes,
         ]
 
-    @classmethod
-    def from_weights(cls, wiring: Wiring, weights: Weights, model: int) -> Self:
-        """One model of an ensemble, ready to predict."""
-        module = cls(wiring).to(torch.tensor(weights.parameters[:0]).dtype).eval()
-        for name, values in (("running_mean", weights.means), ("running_var", weights.variances)):
-            _fill([buffer for key, buffer in module.named_buffers() if key.endswith(name)], values[model])
-        _fill(module.parts(), weights.parameters[model])
-        return module
-
-
-@torch.no_grad()
-def _fill(parts: list[Tensor], values: np.ndarray) -> None:
-    for part, chunk in zip(parts, torch.tensor(values).split([part.numel() for part in parts]), strict=True):
-        part.copy_(chunk.reshape(part.shape))
+    def begin(self, job: Job) -> None:
+        parameters = initial_parameters(self.wiring, job, self.spread, np.random.default_rng(job.seed))
+        self.load(replace(self.weights(), parameters=parameters[None]), 0)

@@ -1,6 +1,7 @@
 """Train many BINNs at once: folds, seeds and permutations are all models of a stack."""
 
 from collections.abc import Sequence
+from functools import partial
 from threading import Event
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from pathlens.models.binn.epoch import Stack, Steps, run_epoch
 from pathlens.models.binn.kernel import evaluate, new_batch
 from pathlens.models.binn.wiring import Wiring
+from pathlens.models.cluster import on_cluster
 from pathlens.models.learner import Job
 from pathlens.models.objective import Loss
 from pathlens.models.parallel import in_threads, workers
@@ -21,25 +23,20 @@ _STACK_PARAMETERS = 100_000
 """A stack of about this many parameters stays in a core's cache."""
 
 
-def loss_of(wiring: Wiring) -> Loss:
-    return Loss.SHARES if wiring.sigmoid_heads else Loss.SOFTMAX
-
-
-def _initial(wiring: Wiring, job: Job, spread: float, random: np.random.Generator) -> Floats:
-    """Small random edges and silent heads: training starts from the classes' frequencies."""
+def initial_parameters(wiring: Wiring, job: Job, spread: float, random: np.random.Generator) -> Floats:
+    """Small random edges and silent heads, so that the network begins as the job's linear model."""
     parameters = np.zeros(wiring.size)
     parameters[: wiring.scale_at] = spread * random.standard_normal(wiring.scale_at)
     parameters[wiring.scale_at : wiring.shift_at] = 1
-    labels, weights = job.targets[job.fit].T
-    odds = np.log(np.bincount(labels.astype(int), weights, wiring.outputs) + 0.5)
-    parameters[wiring.biases_at : wiring.slopes_at] = np.tile(odds - odds.mean(), wiring.layers)
+    parameters[wiring.biases_at : wiring.slopes_at] = np.tile(job.start[0], wiring.layers)
+    parameters[wiring.slopes_at :] = job.start[1:].ravel()
     return parameters
 
 
 def new_stack(wiring: Wiring, jobs: Sequence[Job], spread: float, dtype: np.dtype) -> Stack:
     randoms = [np.random.default_rng(job.seed) for job in jobs]
     parameters = np.array(
-        [_initial(wiring, job, spread, random) for job, random in zip(jobs, randoms, strict=True)], dtype
+        [initial_parameters(wiring, job, spread, random) for job, random in zip(jobs, randoms, strict=True)], dtype
     )
     rows = np.zeros((len(jobs), max(len(job.fit) + len(job.watch) for job in jobs)), np.int64)
     for padded, job in zip(rows, jobs, strict=True):
@@ -61,21 +58,21 @@ def new_stack(wiring: Wiring, jobs: Sequence[Job], spread: float, dtype: np.dtyp
 
 
 def _fit_stack(
-    wiring: Wiring, views: Floats, jobs: Sequence[Job], settings: Settings, stop: Event
+    wiring: Wiring, loss: Loss, settings: Settings, views: Floats, jobs: Sequence[Job], stop: Event | None = None
 ) -> tuple[Weights, Floats]:
     stack = new_stack(wiring, jobs, settings.initial_spread, views.dtype)
-    steps = Steps(int(loss_of(wiring)), settings.batch_size, settings.dropout, settings.weight_decay)
+    steps = Steps(int(loss), settings.batch_size, settings.dropout, settings.weight_decay)
     batch = new_batch(wiring, settings.batch_size, views.dtype)
-    schedule = Plateau(len(jobs), settings.learning_rate, settings.patience)
+    schedule = Plateau(len(jobs), settings)
     now = (stack.parameters, stack.means, stack.variances)
     best = [array.copy() for array in now] if settings.patience else now
     losses = np.full((settings.epochs, len(jobs), 2), np.nan)
     for epoch in losses:
-        if stop.is_set() or not schedule.active.any():
+        if (stop and stop.is_set()) or not schedule.active.any():
             break
         run_epoch(wiring, stack, views, steps, schedule.rates, schedule.active, batch, epoch)
+        improved = schedule.update(epoch[:, 1])
         if settings.patience:
-            improved = schedule.update(epoch[:, 1])
             for kept, array in zip(best, now, strict=True):
                 kept[improved] = array[improved]
     return Weights(*best), losses.swapaxes(0, 1)
@@ -83,6 +80,7 @@ def _fit_stack(
 
 def fit(
     wiring: Wiring,
+    loss: Loss,
     views: Floats,
     jobs: Sequence[Job],
     settings: Settings,
@@ -93,16 +91,15 @@ def fit(
     stacks = [jobs[first : first + size] for first in range(0, len(jobs), size)]
     stop = Event()
     trained, losses = [], []
-    for weights, history in in_threads(lambda part: _fit_stack(wiring, views, part, settings, stop), stacks, stop):
+    if settings.scheduler is None:
+        results = in_threads(lambda part: _fit_stack(wiring, loss, settings, views, part, stop), stacks, stop)
+    else:
+        results = on_cluster(settings.scheduler, partial(_fit_stack, wiring, loss, settings), views, stacks)
+    for weights, history in results:
         trained.append(weights)
         losses.append(history)
         advance(len(weights))
-    weights = Weights.joined(trained)
-    if loss_of(wiring) == Loss.SOFTMAX:
-        # Softmax ignores what all classes share, so that part would be attribution without effect.
-        heads = weights.parameters[:, wiring.heads_at :]
-        heads -= heads.reshape(len(jobs), -1, wiring.outputs).mean(2).repeat(wiring.outputs, axis=1)
-    return weights, np.concatenate(losses)
+    return Weights.joined(trained), np.concatenate(losses)
 
 
 def outputs(wiring: Wiring, weights: Weights, x: Floats) -> Floats:

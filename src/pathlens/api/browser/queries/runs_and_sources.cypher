@@ -1,0 +1,3 @@
+// Runs and the knowledge that they use
+MATCH path = (:Run:Pathlens)-[:uses]->(:Source)
+RETURN path

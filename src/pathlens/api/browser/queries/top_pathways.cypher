@@ -1,0 +1,3 @@
+// Top pathways of the active run
+MATCH (p:Pathway:Pathlens) WHERE p.importance IS NOT NULL
+RETURN p ORDER BY p.importance DESC LIMIT 25

@@ -1,0 +1,4 @@
+// Upstream of a pathway, the strongest flows first
+MATCH (state:State:Pathlens), (end:Unit:Pathlens {run: state.activeRun, name: 'Plasma lipoprotein remodeling'})
+MATCH path = (:Unit {layer: 0})-[:feeds*]->(end)
+RETURN path ORDER BY relationships(path)[0].flow DESC LIMIT 50

@@ -1,0 +1,102 @@
+"""What a run found, apart from its nodes. The values of `pathlens.values` and rows of its tables stand in for these."""
+
+import strawberry
+from strawberry import field
+
+from pathlens.api.graphql.nodes import Node
+
+
+@strawberry.type(description="One metric of one model, on held-out samples.")
+class Score:
+    model: str = field(description="The pathway model or a control, such as binn or ridge.")
+    metric: str = field(description="Such as roc_auc, or f1:LumA for one class.")
+    value: float = field(description="Its value.")
+    low: float = field(description="The lower end of its 95% interval, from resampling patients.")
+    high: float = field(description="The upper end.")
+
+
+@strawberry.type(description="The cross-validation, or the test cohort.")
+class Evaluation:
+    samples: int = field(description="The number of samples.")
+    patients: int = field(description="The number of patients that they come from.")
+    verdict: str = field(description="A sentence on whether the pathway model beat the best control.")
+    scores: list[Score] = field(description="Of the pathway model and of each control.")
+    confusion: list[list[int]] = field(description="Counts by true class, then predicted class.")
+    prevalence: list[float] = field(description="Each class's share of the samples.")
+
+
+@strawberry.type(description="The mask between two layers.")
+class Layer:
+    inputs: int = field(description="Units in the lower layer.")
+    outputs: int = field(description="Units in the upper layer.")
+    edges: int = field(description="Edges that leave the lower one.")
+
+
+@strawberry.type(description="An edge of a mask. A copy carries its pathway's id.")
+class MaskEdge:
+    source: str = field(description="An input's label or a pathway's id.")
+    target: str = field(description="A pathway's id.")
+    flow: float = field(description="Mean absolute attribution that passes through it.")
+
+
+@strawberry.type(description="A row of the matrix.")
+class Feature:
+    id: str = field(description="Its label as given.")
+    name: str = field(description="Its gene symbols, if it was used.")
+    molecules: str = field(description="What it matched, joined by semicolons.")
+    status: str = field(description="'used', or why it was not.")
+
+
+@strawberry.type(description="A gene within one pathway.")
+class Gene:
+    id: str = field(description="Its input's label.")
+    name: str = field(description="Its symbol.")
+    importance: float = field(description="Its mean absolute attribution through this pathway.")
+    effect: int | None = field(description="1 if a higher level raises the class's output, -1 if it lowers it.")
+
+
+@strawberry.type(description="An edge between two genes of a pathway.")
+class GeneEdge:
+    source: str = field(description="A gene's id.")
+    target: str = field(description="A gene's id.")
+    directed: bool = field(description="False for a binding.")
+
+
+@strawberry.type(description="A pathway's measured genes and the edges between them, as a PathGNN scored them.")
+class PathwayGraph:
+    genes: list[Gene] = field(description="By falling importance.")
+    edges: list[GeneEdge] = field(description="Parallel ones are merged.")
+
+
+@strawberry.type(description="A Kaplan-Meier curve. Each value holds from its time to the next.")
+class Curve:
+    group: str = field(description="'high' for attributions above the median, toward the event; else 'low'.")
+    times: list[float] = field(description="In days.")
+    survival: list[float] = field(description="The share without the event.")
+    low: list[float] = field(description="The lower edge of the 95% band.")
+    high: list[float] = field(description="The upper edge.")
+    at_risk: list[int] = field(description="The patients still followed.")
+
+
+@strawberry.type(description="A median split of a pathway's held-out attributions.")
+class Survival:
+    node: Node = field(description="The pathway.")
+    hazard_ratio: float = field(description="Of the high group against the low one.")
+    low: float = field(description="The lower end of its 95% interval.")
+    high: float = field(description="The upper end.")
+    p: float = field(description="Of the log-rank test. It ignores that the pathway was chosen from many: see q.")
+    curves: list[Curve] = field(description="Of the two groups.")
+
+
+@strawberry.type(description="A node in two runs.")
+class Pair:
+    a: Node = field(description="In the first run.")
+    b: Node = field(description="In the second.")
+
+
+@strawberry.type(description="Two runs side by side.")
+class Comparison:
+    pairs: list[Pair] = field(description="A page of the nodes that both have, those that lead in both first.")
+    only_a: int = field(description="The number of nodes that only the first has.")
+    only_b: int = field(description="The number that only the second has.")
+    rank_correlation: float | None = field(description="Spearman's, of the importances of all shared nodes.")

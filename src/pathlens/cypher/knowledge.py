@@ -1,0 +1,39 @@
+"""Browse the loaded knowledge: pathways, molecules and what joins them. Each call serves many objects at once."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from pathlens.cypher.graph import Graph
+from pathlens.cypher.nodes import check_page
+
+Relation = Literal["parents", "children", "members", "pathways"]
+Properties = dict[str, Any]
+
+
+def search(
+    graph: Graph, text: str, source: str | None, first: int, offset: int, *, exact: bool = False
+) -> list[Properties]:
+    """Pathways and molecules with that identifier or, unless ``exact``, with the text in their name."""
+    check_page(first, offset)
+    wanted = " ".join(text.split())
+    return (
+        graph.read("search_knowledge", text=wanted, exact=exact, source=source, first=first, offset=offset)
+        if wanted
+        else []
+    )
+
+
+def related(
+    graph: Graph, keys: Sequence[str], relation: Relation, first: int, offset: int, most: int
+) -> list[list[Properties]]:
+    """A page for each key. Once ``most`` are found the other pages are cut short, since the answer will be refused."""
+    check_page(first, offset)
+    found = dict(graph.read("related", keys=keys, relation=relation, first=first, offset=offset, most=most))
+    return [found.get(key, []) for key in keys]
+
+
+def interactions(graph: Graph, keys: Sequence[str], first: int, offset: int, most: int) -> list[list[Properties]]:
+    """A page of each pathway's interactions."""
+    check_page(first, offset)
+    found = dict(graph.read("pathway_interactions", keys=keys, first=first, offset=offset, most=most))
+    return [found.get(key, []) for key in keys]

@@ -1,0 +1,131 @@
+"""Integrated gradients (Sundararajan et al. 2017) for PathGNN: from the output to scores, and from scores to genes.
+
+Both start at zero, which for standardised inputs and scores is the mean patient.
+"""
+
+import numpy as np
+import torch
+from captum.attr import IntegratedGradients
+from scipy import sparse
+from torch import Tensor
+
+from pathlens.models.pathgnn.module import Head, PathGnn
+from pathlens.values.arrays import Floats
+from pathlens.values.graphs import Topology
+from pathlens.values.network import Network
+
+_GAP = 0.005
+"""A sample's gene attributions may miss the changes of its scores by this share, summed over the graphs."""
+_GENE_STEPS = (4, 8, 16, 64, 256, 1024)
+_HEAD_STEPS = 64
+_QUICK_STEPS = 3
+"""For the evidence, which needs the same method under permuted outcomes but no exact sums."""
+
+
+def head_multipliers(head: Head, inputs: Tensor, *, centred: bool, exact: bool) -> Floats:
+    """The mean gradient on the way to ``inputs``, ``[sample, output, input]``. Logits are ``centred`` over the classes."""
+
+    def output(x: Tensor) -> Tensor:
+        outputs = head(x)
+        return outputs - outputs.mean(1, keepdim=True) if centred else outputs
+
+    method, outputs = IntegratedGradients(output, multiply_by_inputs=False), head.last.out_features
+    given = inputs.detach().requires_grad_()
+    found = [
+        method.attribute(given, target=target, n_steps=_HEAD_STEPS if exact else _QUICK_STEPS).float()
+        for target in range(outputs - centred)
+    ]
+    # Centred logits sum to zero, so the last follows from the others.
+    return torch.stack([*found, -sum(found)] if centred else found, 1).detach().cpu().numpy()  # type: ignore[arg-type,list-item]
+
+
+def _scores(module: PathGnn, nodes: Tensor, levels: Tensor) -> Tensor:
+    return module.engine(module.encoder, nodes, levels)[0] * module.precision
+
+
+def _mean_slopes(module: PathGnn, nodes: Tensor, levels: Tensor, steps: int) -> Tensor:
+    """The mean gradient of its graph's score on the way to ``nodes[node, sample]``, by Gauss-Legendre quadrature."""
+    mean = torch.zeros_like(nodes)
+    for place, weight in zip(*np.polynomial.legendre.leggauss(steps), strict=True):
+        here = (nodes * (place + 1) / 2).requires_grad_()
+        mean += weight / 2 * torch.autograd.grad(_scores(module, here, levels).sum(), here)[0]
+    return mean
+
+
+def member_parts(module: PathGnn, x: Tensor, *, exact: bool) -> tuple[Tensor, Floats]:
+    """The head's inputs, and each member's part in its graph's score as the head sees it, ``[sample, member]``.
+
+    Pooling keeps the nodes that it keeps for the sample itself, since a change of them is a jump with no gradient.
+    If ``exact``, each sample takes more steps until its parts add up.
+    """
+    nodes = module.node_values(x)
+    scores, levels = module.engine(module.encoder, nodes)
+    slopes, pending = torch.empty_like(nodes), torch.arange(len(x), device=x.device)
+    changes = scores * module.precision - _scores(module, nodes * 0, levels) if exact else scores
+    for steps in _GENE_STEPS if exact else (_QUICK_STEPS,):
+        slopes[:, pending] = _mean_slopes(module, nodes[:, pending], levels[:, pending], steps)
+        sums = torch.zeros_like(changes.T).index_add_(0, module.graph_of, slopes * nodes).T
+        pending = ((sums - changes).abs().sum(1) > _GAP * changes.abs().sum(1) + 1e-4).nonzero()[:, 0]
+        if not len(pending):
+            break
+    return module.head_inputs(x, scores), (slopes[module.members[0]] * module.member_values(x)).T.cpu().numpy()
+
+
+class Routes:
+    """Carries attributions of scores and members onto a run's units and edges.
+
+    Pathways that share a graph each show its whole attribution, but split its flows. A pathway passes what it has
+    and what it gets on to its parents in equal parts.
+    """
+
+    def __init__(self, network: Network, topology: Topology) -> None:
+        units, edges, graphs = len(network.ids), len(network.sources), len(topology.starts) - 1
+        self._inputs = len(network.inputs)
+        self._member_graphs = np.searchsorted(topology.starts, topology.member_nodes, "right") - 1
+        self._scored = np.flatnonzero(topology.unit_graphs >= 0)
+        self._graphs = topology.unit_graphs[self._scored]
+        shares = 1 / np.bincount(self._graphs)[self._graphs]
+        self._own = sparse.csr_array((shares, (self._graphs, self._scored)), (graphs, units), np.float32)
+
+        by_unit = self._own[self._member_graphs].tocoo()
+        at = np.searchsorted(
+            network.targets * units + network.sources,
+            by_unit.col.astype(int) * units + topology.member_inputs[by_unit.row],
+        )
+        members = len(topology.member_inputs)
+        self._member_edges = sparse.csr_array((by_unit.data, (by_unit.row, at)), (members, edges))
+        self._member_inputs = sparse.csr_array(
+            (np.ones(members, np.float32), (np.arange(members), topology.member_inputs)), (members, units)
+        )
+
+        upper = np.flatnonzero(network.sources >= self._inputs)
+        parts = 1 / np.bincount(network.sources)[network.sources[upper]]
+        self._upper_edges = sparse.csr_array((parts, (network.sources[upper], upper)), (units, edges), np.float32)
+        step = sparse.csr_array((parts, (network.sources[upper], network.targets[upper])), (units, units), np.float32)
+        self._totals = front = self._own
+        while front.nnz:
+            front = front @ step
+            self._totals = self._totals + front
+
+    def _through(self, multipliers: Floats, head_inputs: Floats, parts: Floats) -> tuple[Floats, Floats]:
+        """Attributions of the head's inputs and of the members, each with a row per sample and output."""
+        of_inputs, of_members = (
+            multipliers * head_inputs[:, None],
+            multipliers[..., self._member_graphs] * parts[:, None],
+        )
+        return of_inputs.reshape(-1, of_inputs.shape[2]), of_members.reshape(-1, of_members.shape[2])
+
+    def units(self, multipliers: Floats, head_inputs: Floats, parts: Floats) -> Floats:
+        """``[sample, output, unit + covariate]``."""
+        of_inputs, of_members = self._through(multipliers, head_inputs, parts)
+        of_scores, of_covariates = np.split(of_inputs, [self._own.shape[0]], axis=1)
+        found = of_scores @ self._totals + of_members @ self._member_inputs
+        found[:, self._scored] = of_scores[:, self._graphs]
+        return np.column_stack([found, of_covariates]).reshape(*multipliers.shape[:2], -1)
+
+    def flows(self, multipliers: Floats, head_inputs: Floats, parts: Floats) -> tuple[Floats, Floats]:
+        """``[sample, output, edge]``, and what each pathway gives to the head, ``[sample, output, hidden unit]``."""
+        of_inputs, of_members = self._through(multipliers, head_inputs, parts)
+        of_scores, shape = of_inputs[:, : self._own.shape[0]], (*multipliers.shape[:2], -1)
+        flows = of_members @ self._member_edges + of_scores @ self._totals @ self._upper_edges
+        return flows.reshape(shape), (of_scores @ self._own)[:, self._inputs :].reshape(shape)

@@ -1,0 +1,121 @@
+"""A PathGNN as a `Learner`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import torch
+
+from pathlens.models.dense import dense_rivals
+from pathlens.models.learner import Explanation, Job, Predictor
+from pathlens.models.objective import Loss
+from pathlens.models.pathgnn.architecture import Architecture, Convolution, Readout
+from pathlens.models.pathgnn.attribution import Routes, head_multipliers, member_parts
+from pathlens.models.pathgnn.engines import Engine, FusedEngine, GeometricEngine
+from pathlens.models.pathgnn.module import Head, PathGnn
+from pathlens.models.torch_training import TorchPredictor, in_batches, threads
+from pathlens.progress import Advance
+from pathlens.values.arrays import Floats, Ints
+from pathlens.values.fitted import Weights
+from pathlens.values.graphs import Topology
+from pathlens.values.network import Network
+from pathlens.values.settings import Settings
+
+_BLOCK = 32
+
+
+class PathGnnLearner:
+    def __init__(
+        self, network: Network, topology: Topology, covariates: int, outputs: int, loss: Loss, settings: Settings
+    ) -> None:
+        self.network, self.topology, self.loss, self.settings = network, topology, loss, settings
+        self._covariates, self._outputs = covariates, outputs
+        self._predictor = self._on(topology)
+
+    def _head(self) -> Head:
+        return Head(len(self.topology.starts) - 1, self._covariates, self._outputs, self.settings)
+
+    def _on(self, topology: Topology) -> TorchPredictor:
+        settings, graphs = self.settings, (topology.starts, topology.sources, topology.targets)
+        kinds = Convolution[settings.convolution.upper()], Readout[settings.readout.upper()]
+        shape = Architecture(settings.blocks, int(kinds[0]), int(kinds[1]), settings.norm_epsilon)
+        engine: Engine = FusedEngine(*graphs, shape) if settings.device == "cpu" else GeometricEngine(*graphs)
+        return TorchPredictor(lambda: PathGnn(topology, shape, engine, self._head()), self.loss, settings, threads=1)
+
+    def in_torch(self) -> TorchPredictor:
+        return self._predictor
+
+    def weight_shapes(self) -> list[tuple[int, ...]]:
+        return [array.shape[1:] for array in vars(self._predictor.build().weights()).values()]
+
+    def fit(self, views: Floats, jobs: Sequence[Job], advance: Advance) -> tuple[Weights, Floats]:
+        return self._predictor.fit(views, jobs, advance)
+
+    def outputs(self, weights: Weights, x: Floats) -> Floats:
+        found = self._predictor.outputs(weights, x)
+        return found - found.mean(1, keepdims=True) if self.loss == Loss.SOFTMAX else found
+
+    def rivals(self) -> dict[str, Predictor]:
+        topology, settings = self.topology, self.settings
+        places = np.random.default_rng(settings.seed).permutation(len(self.network.inputs))
+        found: dict[str, Predictor] = {
+            "shuffled": self._on(replace(topology, member_inputs=places[topology.member_inputs])),
+            "no_edges": self._on(replace(topology, sources=topology.sources[:0], targets=topology.targets[:0])),
+        }
+        if settings.baselines == "all":
+            found |= dense_rivals(self.network, self._covariates, self._outputs, self.loss, settings)
+        return found
+
+    @cached_property
+    def _routes(self) -> Routes:
+        return Routes(self.network, self.topology)
+
+    def _modules(self, weights: Weights) -> Iterator[PathGnn]:
+        return (module for module in self._predictor.models(weights) if isinstance(module, PathGnn))
+
+    def _multipliers(self, head: Head, inputs: torch.Tensor, *, exact: bool) -> tuple[Floats, Floats]:
+        return head_multipliers(head, inputs, centred=self.loss == Loss.SOFTMAX, exact=exact), inputs.cpu().numpy()
+
+    def explain(self, weights: Weights, x: Floats, background: Floats) -> Iterator[Explanation]:
+        """Integrated gradients start at zero, and need no background."""
+        for first in range(0, len(x), _BLOCK):
+            members, flows = [], []
+            with threads(1):
+                for module in self._modules(weights):
+                    inputs, parts = member_parts(module, self._predictor.tensor(x[first : first + _BLOCK]), exact=True)
+                    found = *self._multipliers(module.head, inputs, exact=True), parts
+                    members.append(self._routes.units(*found))
+                    flows.append(self._routes.flows(*found))
+            yield Explanation(np.array(members), *(np.mean(part, axis=0) for part in zip(*flows, strict=True)))
+
+    def held_out_attributions(
+        self, weights: Weights, views: Floats, view: int, rows: Ints, retrainings: Sequence[Sequence[Job]]
+    ) -> Iterator[Floats]:
+        """Only the head is retrained. It alone tells pathways apart, since they all share the encoder."""
+        x, units = self._predictor.tensor(views[view]), len(self.network.ids)
+        inputs, parts, real = [], [], []
+
+        def attributions(head: Head, model: int) -> Floats:
+            return self._routes.units(*self._multipliers(head, inputs[model][rows], exact=False), parts[model])[
+                ..., :units
+            ]
+
+        with threads(1):
+            for model, module in enumerate(self._modules(weights)):
+                inputs.append(module.head_inputs(x, in_batches(module.scores, x)))
+                parts.append(
+                    np.concatenate([member_parts(module, block, exact=False)[1] for block in x[rows].split(_BLOCK)])
+                )
+                real.append(attributions(module.head, model))
+            yield np.mean(real, axis=0)
+            heads, frozen = (
+                TorchPredictor(self._head, self.loss, self.settings, threads=1),
+                torch.stack(inputs).cpu().numpy(),
+            )
+            for jobs in retrainings:
+                retrained, _ = heads.fit(
+                    frozen, [replace(job, view=model) for model, job in enumerate(jobs)], lambda steps: None
+                )
+                found = enumerate(heads.models(retrained))
+                yield np.mean([attributions(head, model) for model, head in found if isinstance(head, Head)], axis=0)

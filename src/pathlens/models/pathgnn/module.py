@@ -1,0 +1,96 @@
+"""PathGNN whole: inputs to nodes, nodes to pathway scores, and the scores and covariates through the head."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from pathlens.models.learner import Job
+from pathlens.models.pathgnn.architecture import Architecture
+from pathlens.models.pathgnn.engines import Engine
+from pathlens.models.pathgnn.geometric import Encoder
+from pathlens.models.torch_training import Model, in_batches
+from pathlens.values.graphs import Topology
+from pathlens.values.settings import Settings
+
+_EPSILON = 1e-9
+
+
+class Head(Model):
+    """The paper's 128-32 perceptron on ``[sample, score + covariate]``.
+
+    With ``standardise``, a linear term in the covariates is added, and the head starts as that term alone.
+    """
+
+    def __init__(self, scores: int, covariates: int, outputs: int, settings: Settings) -> None:
+        super().__init__()
+        self.scores, self.covariates = scores, covariates
+        self.last = nn.Linear(32, outputs)
+        hidden = nn.Linear(scores + covariates, 128), nn.ReLU(), nn.Linear(128, 32), nn.ReLU()
+        self.hidden = nn.Sequential(*hidden, nn.Dropout(settings.dropout))
+        self.slopes = nn.Parameter(torch.zeros(covariates, outputs)) if settings.standardise else None
+
+    @torch.no_grad()
+    def begin(self, job: Job) -> None:
+        if self.slopes is not None:
+            self.last.weight.mul_(0.1)
+            self.last.bias.copy_(torch.tensor(job.start[0]))
+            self.slopes.copy_(torch.tensor(job.start[1:]))
+
+    def forward(self, x: Tensor) -> Tensor:
+        outputs = self.last(self.hidden(x))
+        return outputs if self.slopes is None else outputs + x[:, self.scores :] @ self.slopes
+
+
+class PathGnn(Model):
+    score_mean: Tensor
+    score_var: Tensor
+    members: Tensor
+    shares: Tensor
+    graph_of: Tensor
+
+    def __init__(self, topology: Topology, architecture: Architecture, engine: Engine, head: Head) -> None:
+        super().__init__()
+        self.engine, self.encoder, self.head = engine, Encoder(architecture), head
+        self.nodes = int(topology.starts[-1])
+        shares = 1 / np.bincount(topology.member_nodes)[topology.member_nodes]
+        self.register_buffer(
+            "members", torch.tensor(np.array([topology.member_nodes, topology.member_inputs])), persistent=False
+        )
+        self.register_buffer("shares", torch.tensor(shares, dtype=torch.float32)[:, None], persistent=False)
+        self.register_buffer(
+            "graph_of", torch.repeat_interleave(torch.tensor(np.diff(topology.starts))), persistent=False
+        )
+        self.register_buffer("score_mean", torch.zeros(head.scores))
+        self.register_buffer("score_var", torch.ones(head.scores))
+
+    def begin(self, job: Job) -> None:
+        self.head.begin(job)
+
+    def member_values(self, x: Tensor) -> Tensor:
+        """What each input gives to each of its nodes, ``[member, sample]``."""
+        return x.T.contiguous()[self.members[1]] * self.shares
+
+    def node_values(self, x: Tensor) -> Tensor:
+        return x.new_zeros(self.nodes, len(x)).index_add_(0, self.members[0], self.member_values(x))
+
+    def scores(self, x: Tensor) -> Tensor:
+        return self.engine(self.encoder, self.node_values(x))[0]
+
+    def settle(self, x: Tensor) -> None:
+        """Scores differ little between patients and drift as the encoder learns, so running means would lag."""
+        if self.head.slopes is not None:
+            self.score_var, self.score_mean = torch.var_mean(in_batches(self.scores, x), 0, correction=0)
+
+    @property
+    def precision(self) -> Tensor:
+        return (self.score_var + _EPSILON).rsqrt()
+
+    def head_inputs(self, x: Tensor, scores: Tensor) -> Tensor:
+        if self.training and self.head.slopes is not None:
+            scores = nn.functional.batch_norm(scores.contiguous(), None, None, training=True, eps=_EPSILON)
+        else:
+            scores = (scores - self.score_mean) * self.precision
+        return torch.cat([scores, x[:, x.shape[1] - self.head.covariates :]], 1)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.head(self.head_inputs(x, self.scores(x)))

@@ -1,0 +1,76 @@
+"""Move a run between workspaces as one zip file."""
+
+import json
+import re
+import shutil
+import uuid
+import zipfile
+import zlib
+from dataclasses import replace as changed
+from os import PathLike
+from pathlib import Path
+
+from pathlens.errors import InputError, PathlensError
+from pathlens.platform.atomic import draft_file
+from pathlens.platform.run import Run, open_run
+from pathlens.platform.run_folder import save_info
+from pathlens.platform.run_store import check_name, store_run
+
+MAX_BYTES = 16 << 30
+MAX_RATIO = 200
+"""Of unpacked to packed size. A real run packs to no less than a tenth."""
+_MEMBER = re.compile(r"run\.json|[a-z_]+\d*\.(parquet|safetensors)")
+
+
+def export_run(run: str | Run, path: str | PathLike[str]) -> Path:
+    """Write a run's record to a zip file. It holds the scaled values and the outcomes of the training samples."""
+    folder, path = open_run(run).path, Path(path)
+    with draft_file(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for member in sorted(folder.iterdir()):
+            if _MEMBER.fullmatch(member.name):
+                archive.write(member, member.name)
+    return path
+
+
+def import_run(path: str | PathLike[str], *, name: str | None = None, replace: bool = False) -> Run:
+    """Store an exported run in this workspace and its graph. It needs none of its sources."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = archive.infolist()
+            if odd := [each.filename for each in members if not _MEMBER.fullmatch(each.filename)]:
+                raise InputError(f"{path} is not an exported run: it holds {odd[0]!r}.")
+            if len(members) > 1000 or sum(each.file_size for each in members) > min(
+                MAX_BYTES, MAX_RATIO * Path(path).stat().st_size
+            ):
+                raise InputError(f"{path} unpacks to more than a run does. The limit is {MAX_BYTES >> 30} GB.")
+
+            def save(folder: Path, chosen: str) -> None:
+                for member in members:
+                    with archive.open(member) as packed, (folder / member.filename).open("wb") as file:
+                        shutil.copyfileobj(packed, file)
+                info = _checked(Run(folder), path).info
+                # Two copies in one graph need their own keys.
+                save_info(folder, changed(info, name=chosen, uid=uuid.uuid4().hex))
+
+            wanted = name or str(json.loads(archive.read("run.json"))["run"]["name"])
+            check_name(wanted, replace=replace)
+            return Run(store_run(wanted, save, replace=replace))
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        KeyError,
+        ValueError,
+        TypeError,
+        RuntimeError,
+        FileNotFoundError,
+    ) as error:
+        raise InputError(f"{path} is damaged, or is not an exported run: {error}") from None
+
+
+def _checked(run: Run, origin: object) -> Run:
+    try:
+        run.check()
+    except (PathlensError, IndexError, AttributeError) as error:
+        raise InputError(f"{origin} was not imported. {error}") from None
+    return run

@@ -1,0 +1,21 @@
+"""How a matrix and its sheet are read. Each option overrides something that pathlens otherwise decides and says."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pathlens.values.options import option
+
+Layout = Literal["auto", "wide", "long", "diann", "maxquant", "fragpipe", "spectronaut", "discoverer", "olink"]
+
+
+@dataclass(frozen=True)
+class Reading:
+    layout: Layout = option("auto", "The tool that wrote the matrix, or a plain wide or long table.")
+    quantity: str | None = option(None, "The quantity to take, such as 'iBAQ'; in a long table, its column.")
+    id_column: str | None = option(None, "The matrix's column of identifiers.")
+    sample_column: str | None = option(None, "The column of sample names, in the sheet or in a long matrix.")
+    rows: Literal["auto", "features", "samples"] = option("auto", "What the rows of a wide matrix are.")
+    zeros: Literal["auto", "missing"] = option("auto", "'missing' also takes zeros on a log scale as gaps.")
+    keep_flagged: bool = option(False, "Keep decoys, contaminants and control wells.")
+    duplicates: Literal["mean", "median", "sum", "max"] = option("mean", "How rows with one label are merged.")
+    worksheet: str | None = option(None, "The worksheet to read, in a workbook that has one of that name.")

@@ -5,7 +5,7 @@ TORCH_INDEX ?=
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test bench
+.PHONY: demo test bench results
 
 demo: .venv/installed
 	$(BIN)/pathlens demo
@@ -15,10 +15,17 @@ test: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.against_binn
+	$(BIN)/python -m benchmarks.against_geometric
+	$(BIN)/python -m benchmarks.interfaces
+	$(BIN)/python -m benchmarks.large
+
+results: .venv/installed-dev
+	$(BIN)/python -m benchmarks.cohorts
+	$(BIN)/python -m benchmarks.calibration
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("pathlens needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -5,23 +5,17 @@ import gc
 import io
 import warnings
 
-import numpy as np
 import pandas as pd
 from binn import BINN, BINNDataLoader, BINNExplainer, BINNTrainer
 from binn.model.pathway_network import dataframes_to_pathway_network
 from binn.model.util import load_reactome_db
 
 import pathlens
-from benchmarks.harness import cohort, duration, header, row, scratch_workspace, seconds
-from pathlens.loaders.cohort import read_cohort
+from benchmarks.harness import cohort, duration, header, prepared, row, scratch_workspace, seconds
 from pathlens.loaders.stored_source import SNAPSHOT, open_source
-from pathlens.models.binn.learner import BinnLearner
-from pathlens.models.folds import hold_out
-from pathlens.models.importance import class_contrasts, summarise
-from pathlens.models.learner import Job
-from pathlens.models.preprocessing import fit_preprocessing, prepare
+from pathlens.models.importance import summarise
+from pathlens.models.study import contrasts
 from pathlens.platform.knowledge import shipped_reactome
-from pathlens.values.settings import choose_settings
 
 MODELS = 30
 EPOCHS = 50
@@ -61,19 +55,17 @@ def time_model(matrix, sheet):
     )
 
     # Neither side stops early, and both score a fifth of the samples after each epoch.
-    settings = choose_settings("paper", epochs=EPOCHS, patience=0)
-    aki, network = read_cohort(matrix, sheet, "group"), pathlens.masks(matrix, layering="paper").network
-    values = aki.matrix.values[pd.Index(aki.matrix.features).get_indexer(network.ids[: len(network.inputs)])]
-    x, rows = prepare(fit_preprocessing(values, settings), values), np.arange(len(aki.labels))
-    targets = np.column_stack([aki.labels, np.ones(len(rows))])
-    jobs = [Job(0, *hold_out(rows, aki.labels, rows, 0.2, (0,), seed), targets, (seed,)) for seed in range(MODELS)]
-    learner = BinnLearner(network, 2, settings)
+    # The paper's filter is left off, so that both networks have the same inputs.
+    options = {"preset": "paper", "preparation": "default", "epochs": EPOCHS, "patience": 0, "final_validation": True}
+    learner, split = prepared(matrix, sheet, target="group", **options)
+    jobs, x = split.jobs(split.final, MODELS), split.views[-1]
+    assert learner.network.edge_counts[0] == peer.connectivity_matrices[0].sum().sum()
 
     def fit(some):
-        return learner.fit(x[None], some, lambda steps: None)[0]
+        return learner.fit(split.views, some)[0]
 
     def explain():
-        summarise(network, learner.explain(weights, x, x), class_contrasts(aki.labels, 2), "subgraph")
+        summarise(learner.network, learner.explain(weights, x, x), x, contrasts(split), "subgraph")
 
     weights = fit(jobs[:1])
     explain()
@@ -82,8 +74,15 @@ def time_model(matrix, sheet):
         f"Training, {EPOCHS} epochs at batch 8, per model of {MODELS}", theirs, seconds(lambda: fit(jobs), 3) / MODELS
     )
     compare("The same, one model alone", theirs, seconds(lambda: fit(jobs[:1]), 3))
+    whole = theirs + seconds(lambda: quietly(lambda: BINN(data_matrix=table, network_source="reactome")))
     theirs = seconds(lambda: BINNExplainer(peer.eval()).explain_single(loaders))
     compare(f"Deep SHAP, all layers, {len(x)} samples against {len(x)}", theirs, seconds(explain, 5))
+
+    def default_run():
+        pathlens.train(matrix, sheet, target="group")
+
+    default_run()
+    compare("One model built, trained and explained; against a whole default run", whole + theirs, seconds(default_run))
 
 
 def main():

@@ -3,15 +3,40 @@
 import os
 import platform
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
+import psutil
+
+import pathlens
+from pathlens.loaders.cohort import read_cohort
+from pathlens.models.metrics import metrics
 from pathlens.models.parallel import workers
+from pathlens.models.split import Split
+from pathlens.platform.graphs import build_topology
+from pathlens.platform.inputs import samples_of, screen_rows
+from pathlens.platform.learners import make_learner
+from pathlens.platform.masking import build_network
 from pathlens.platform.workspace import current
+from pathlens.values.options import take
+from pathlens.values.question import Question
+from pathlens.values.settings import choose_settings
 
 DATA = Path(os.environ.get("PATHLENS_TEST_DATA", "../shared/data"))
+THREE_YEARS = {"time": "time_days", "event": "event", "horizon": "3y"}
+OUTCOMES = {
+    "aki": {"target": "group"},
+    "covid_charite": {"target": "label"},
+    "tcga_brca": {"target": "label"},
+    "tcga_luad": THREE_YEARS | {"covariates": "age,stage"},
+    "tcga_lgg": THREE_YEARS | {"covariates": "age,grade"},
+    "tcga_skcm": THREE_YEARS | {"covariates": "age,stage"},
+}
 
 
 def cohort(name):
@@ -37,6 +62,38 @@ def scratch_workspace():
             workspace.server.stop()
 
 
+def load_topologies():
+    return pathlens.load("graphite", DATA / "graphite" / "reactome_2021_855.tsv.gz")
+
+
+def train(matrix, sheet, **options):
+    return pathlens.train(matrix, sheet, **{"name": "benchmark", "replace": True, "write_report": False} | options)
+
+
+def scores_of(evaluation, metric="roc_auc"):
+    return {score.model: score.value for score in evaluation.scores if score.metric == metric}
+
+
+def prepared(matrix, sheet, **options):
+    """A learner and its folds, for measuring one step of a run."""
+    question, settings = take(Question, options), choose_settings(**options)
+    joined = read_cohort(matrix, sheet, question)
+    rows = screen_rows(joined, settings)
+    if settings.model == "pathgnn":
+        network, topology, *_ = build_topology(rows.usable, None, None, settings)
+    else:
+        network, topology = build_network(rows.usable, None, settings)[0], None
+    samples = samples_of(joined, rows, network, settings)
+    learner = make_learner(network, topology, samples.covariates, samples.outcome.kind, samples.outputs, settings)
+    return learner, Split(samples, settings)
+
+
+def roc_auc(split, predicted):
+    rows = split.trains[-1]
+    outcome = split.samples.outcome.of_samples(rows)
+    return float(metrics(outcome, predicted[rows], split.folds[rows], np.ones((1, len(rows))))["roc_auc"][0])
+
+
 def seconds(work, repeats=1):
     """The median time of some calls."""
     times = []
@@ -45,6 +102,19 @@ def seconds(work, repeats=1):
         work()
         times.append(time.perf_counter() - start)
     return statistics.median(times)
+
+
+def command(*arguments, **environment):
+    """A command's time, and the most memory that it was seen to hold, in GB. Neo4j's own is not counted."""
+    start, peak = time.perf_counter(), 0
+    line = [sys.executable, "-m", "pathlens", *arguments]
+    with psutil.Popen(line, stdout=subprocess.DEVNULL, env=os.environ | environment) as process:
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.01)
+    if process.returncode:
+        raise SystemExit(f"pathlens {arguments} failed.")
+    return time.perf_counter() - start, peak / 2**30
 
 
 def duration(time_taken):

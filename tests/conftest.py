@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import pathlens
-from examples import planted_cohort
+from examples import planted_cohort, survival_cohort, write_topologies
 from pathlens.platform.knowledge import shipped_reactome
 from pathlens.platform.workspace import current
 
@@ -61,5 +61,25 @@ def aki(data, reactome):
     matrix = folder / "matrix.csv"
     test = (matrix, folder / "samples_test.tsv")
     return pathlens.train(
-        matrix, folder / "samples_train.tsv", target="group", name="aki", folds=3, test=test, source=reactome.id
+        matrix,
+        folder / "samples_train.tsv",
+        target="group",
+        name="aki",
+        folds=3,
+        test=test,
+        write_report=False,
+        source=reactome.id,
     )
+
+
+@pytest.fixture(scope="session")
+def topologies(tmp_path_factory, reactome):
+    return pathlens.load("graphite", write_topologies(tmp_path_factory.mktemp("graphs") / "edges.tsv"))
+
+
+@pytest.fixture(scope="session")
+def gnn(topologies):
+    """A PathGNN run on simulated survival, with covariates."""
+    outcome = {"time": "days", "event": "dead", "horizon": "2y", "covariates": "age,stage"}
+    sizes = {"min_genes": 5, "folds": 3, "ensemble": 2, "permutations": 10, "learning_rate": 0.005}
+    return pathlens.train(*survival_cohort(), model="pathgnn", name="gnn", source=topologies.id, **outcome, **sizes)

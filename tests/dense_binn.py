@@ -40,8 +40,14 @@ class DenseLayer(nn.Module):
         return self.tanh(self.norm(x @ (self.linear.weight * self.mask).T))
 
 
+def sparse_binn(wiring, weights, model=0):
+    module = Binn(wiring).to(torch.tensor(weights.parameters).dtype).eval()
+    module.load(weights, model)
+    return module
+
+
 def dense_binn(wiring, weights, model=0):
-    module = Binn.from_weights(wiring, weights, model)
+    module = sparse_binn(wiring, weights, model)
     widths = [wiring.inputs, *(layer.norm.num_features for layer in module.layers)]
     module.layers = nn.ModuleList(map(DenseLayer, module.layers, widths))
     return module.eval()

@@ -10,19 +10,19 @@ import neo4j
 import numpy as np
 import pandas as pd
 
-from pathlens.platform.demo import MATRIX
+from pathlens.api.training import DEMO_MATRIX
 from pathlens.platform.workspace import current
 from pathlens.values.knowledge import Feature
 from pathlens.values.network import Network
 
 PLANTED = ["APOB", "APOA1", "APOC3"]
-QUICK = {"folds": 2, "ensemble": 2, "epochs": 5}
+QUICK = {"folds": 2, "ensemble": 2, "epochs": 5, "baselines": "none", "permutations": 0, "write_report": False}
 
 
 def planted_cohort(samples=90, seed=0):
     """A log2 matrix of 150 genes and its sheet. The planted genes are higher in the ill."""
     random = np.random.default_rng(seed)
-    others = pd.read_csv(MATRIX, sep="\t", usecols=[0])["gene"][::10]
+    others = pd.read_csv(DEMO_MATRIX, sep="\t", usecols=[0])["gene"][::10]
     genes = list(dict.fromkeys([*PLANTED, "CD14", "TLR4", *others]))[:150]
     names = [f"S{seed}-{number:03}" for number in range(samples)]
     ill = np.arange(samples) % 2 == 1
@@ -30,6 +30,44 @@ def planted_cohort(samples=90, seed=0):
     values[: len(PLANTED), ill] += 2
     sheet = pd.DataFrame({"sample": names, "state": np.where(ill, "ill", "healthy")})
     return pd.DataFrame(values, pd.Index(genes, name="gene"), names), sheet
+
+
+def survival_cohort(samples=160, seed=0):
+    """The planted genes and age shorten survival."""
+    matrix, sheet = planted_cohort(samples, seed)
+    random = np.random.default_rng(seed)
+    age = random.integers(40, 80, samples)
+    death = random.exponential(1500 * np.exp(-1.5 * (sheet["state"] == "ill") - (age - 60) / 25))
+    followed = random.uniform(200, 5000, samples)
+    stage = random.choice(["Stage IA", "Stage IIB", "Stage IV", None], samples)
+    return matrix, sheet.assign(
+        days=np.minimum(death, followed), dead=(death < followed).astype(int), age=age, stage=stage
+    )
+
+
+def write_topologies(path):
+    """Eight graphs of twelve of the planted cohort's genes, in graphite's columns. The first has the planted ones."""
+    genes = planted_cohort()[0].index
+    ids = ["R-HSA-8963899", "R-HSA-174824", "R-HSA-168898", "R-HSA-109581", *(f"OWN-{number}" for number in range(4))]
+    rings = [[*genes[12 * number : 12 * number + 12], "INS"] for number in range(8)]
+    rings[7] = rings[6]
+    rows = [
+        (id_, "SYMBOL", ring[node], "SYMBOL", ring[(node + step) % 13], *kind)
+        for id_, ring in zip(ids, rings, strict=True)
+        for node in range(13)
+        for step, kind in (
+            (1, ("directed", "Control(Out: INHIBITION)")),
+            (2, ("directed", "Process")),
+            (5, ("undirected", "Binding")),
+        )
+    ]
+    columns = ["pathway_id", "src_type", "src", "dest_type", "dest", "direction", "type"]
+    pd.DataFrame(rows, columns=columns).to_csv(path, sep="\t", index=False)
+    return path
+
+
+def score(run, split, metric, model=None):
+    return run.scores.set_index(["split", "model", "metric"])["value"][split, model or run.info.model, metric]
 
 
 def network_of(layers, edges, ids=None):

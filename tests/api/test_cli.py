@@ -22,7 +22,17 @@ def files(tmp_path_factory):
 
 def test_the_demo_shows_its_findings_and_the_way_on():
     printed = command("demo").stdout
-    for part in ("roc_auc", "Top genes", "Top pathways", "Downstream of", "serve", "/browser/", "release 2025-01"):
+    for part in (
+        "roc_auc",
+        "Top genes",
+        "Top pathways",
+        "best control",
+        "report.html",
+        "Downstream of",
+        "serve",
+        "/browser/",
+        "release 2025-01",
+    ):
         assert part in printed
     scores = pathlens.open_run("demo").scores
     assert scores.query("model == 'binn' and metric == 'roc_auc'")["value"].item() > 0.93
@@ -31,7 +41,7 @@ def test_the_demo_shows_its_findings_and_the_way_on():
 def test_train_top_traverse_and_predict(files, reactome):
     test = ["--test", files / "matrix1.csv", files / "sheet1.tsv"]
     trained = command_json(
-        "train", files / "matrix0.csv", files / "sheet0.tsv", "--target", "state", *test, "--folds", 3
+        "train", files / "matrix0.csv", files / "sheet0.tsv", "--target", "state", *test, "--folds", 3, "--no-report"
     )
     assert (trained["run"], trained["features"]) == ("matrix0-state", {"given": 150, "used": 150})
     assert min(trained["cv"]["binn"]["roc_auc"], trained["test"]["roc_auc"]) > 0.9
@@ -41,7 +51,9 @@ def test_train_top_traverse_and_predict(files, reactome):
     assert [node["layer"] for node in top[19:21]] == [0, 1]
     assert "Immune System" in command("downstream", trained["run"], "P08571").stdout
 
-    predicted = command_json("predict", trained["run"], files / "matrix1.csv")
+    predicted = command_json("predict", trained["run"], files / "matrix1.csv", "--attributions", files / "why.csv")
+    why = pd.read_csv(files / "why.csv").query("`class` == 'ill'")
+    assert why["APOB"][1::2].mean() > 0 > why["APOB"][::2].mean()
     right = [row["prediction"] for row in predicted] == planted_cohort(seed=1)[1]["state"]
     assert right.mean() == trained["test"]["accuracy"]
     assert list(predicted[0]["probabilities"]) == ["healthy", "ill"]
@@ -70,8 +82,9 @@ def test_a_formula_stays_text_in_a_table():
     ("module", "absent"),
     [
         ("pathlens.api.cli.app", {"torch", "shap", "pandas", "numba"}),
+        ("pathlens.platform.exploring", {"torch", "shap", "numba"}),
         ("pathlens.api.server", {"torch", "shap", "numba"}),
-        ("pathlens.platform.training", {"torch", "shap"}),
+        ("pathlens.api.training", {"torch", "shap"}),
     ],
 )
 def test_heavy_libraries_are_not_imported_without_need(module, absent):

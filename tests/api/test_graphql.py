@@ -5,7 +5,7 @@ import pytest
 from graphql import GraphQLObjectType
 
 import pathlens
-from examples import serving
+from examples import command, serving
 from pathlens.api.graphql import context, schema
 
 
@@ -37,7 +37,7 @@ def test_the_papers_traversals_on_aki(client, aki):
 def test_graphql_and_python_give_the_same_answers(client, planted):
     run = ask(
         client,
-        """query ($of: String!) { run(name: "planted") { classes sources { release } cv { metric value }
+        """query ($of: String!) { run(name: "planted") { classes sources { release } cv { scores { metric value } }
           top(layer: 0, first: 5, class: "ill", by: ADJUSTED) { id adjusted }
           subgraph(of: $of, minShare: 0.05) { edges { source target flow share } pruned { nodes } } } }""",
         of="r-hsa-8963899",
@@ -94,3 +94,59 @@ def test_the_committed_schema_is_current_and_every_field_is_described():
     for name, kind in schema.schema._schema.type_map.items():
         if isinstance(kind, GraphQLObjectType) and not name.startswith("__"):
             assert all(field.description for field in kind.fields.values()), name
+
+
+def test_knowledge_is_browsed_with_one_query_for_each_field_not_each_object(graph, topologies, monkeypatch):
+    asked, read = [], graph.read
+    monkeypatch.setattr(graph, "read", lambda query, **parameters: asked.append(query) or read(query, **parameters))
+    root = pathlens.query(
+        '{ pathway(id: "immune system") { children { children { name members(first: 2) { name } parents { id } } } } }'
+    )
+    grandchildren = [each for child in root["data"]["pathway"]["children"] for each in child["children"]]
+    assert len(grandchildren) > 20
+    assert all(each["parents"] for each in grandchildren)
+    assert asked == ["search_knowledge", *["related"] * 4]
+    found = pathlens.query(
+        """query ($source: String) { search(text: "cd14", first: 1) { ... on Molecule { name entrez } }
+        pathway(id: "R-HSA-8963899", source: $source) {
+          interactions(first: 50) { source { name } target { name } sign } } }""",
+        {"source": topologies.id},
+    )["data"]
+    assert found["search"] == [{"name": "CD14", "entrez": ["929"]}]
+    assert {"source": {"name": "APOB"}, "target": {"name": "APOA1"}, "sign": -1} in found["pathway"]["interactions"]
+
+
+def test_one_samples_traversal_has_that_samples_attributions(client, planted):
+    query = """{ run(name: "planted") {
+      downstream(of: "APOB", sample: "S0-003", minShare: 0) { nodes { id attribution share layer } } } }"""
+    nodes = ask(client, query)["run"]["downstream"]["nodes"]
+    assert nodes[0]["attribution"] == pytest.approx(planted.explain("S0-003").loc[("S0-003", "ill"), (0, "APOB", 0)])
+    assert sum(node["share"] for node in nodes if node["layer"] == 4) == pytest.approx(1)
+    assert [node["share"] for node in nodes] != pathlens.downstream(planted, "APOB", min_share=0).nodes[
+        "share"
+    ].tolist()
+
+
+def test_a_run_agrees_with_itself_and_its_mask_is_its_network(planted):
+    data = pathlens.query(
+        """{ compare(a: "planted", b: "planted", first: 1) { onlyA rankCorrelation pairs { a { id } b { id } } }
+        run(name: "planted") { mask(layer: 3, first: 1000) { source }
+          features(used: true, first: 3, offset: 1) { id } } }"""
+    )["data"]
+    assert (data["compare"]["onlyA"], data["compare"]["rankCorrelation"]) == (0, pytest.approx(1))
+    assert len(data["run"]["mask"]) == planted.info.layers[3].edges
+    assert [row["id"] for row in data["run"]["features"]] == ["APOA1", "APOC3", "CD14"]
+
+
+def test_beyond_loopback_a_token_is_required(planted):
+    assert "set PATHLENS_TOKEN" in command("serve", "--host", "0.0.0.0", check=False).stderr
+    with serving(PATHLENS_TOKEN="s" * 16) as address, httpx.Client(base_url=address, trust_env=False) as guarded:
+        statuses = [
+            guarded.post(
+                "/graphql",
+                json={"query": "{ runs { name } }"},
+                headers={"Host": "lab.example", "Authorization": f"Bearer {token}"},
+            ).status_code
+            for token in ("wrong", "s" * 16)
+        ]
+        assert [*statuses, guarded.get("/graphql?query={runs{name}}").status_code] == [401, 200, 401]

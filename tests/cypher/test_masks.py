@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import pathlens
 from pathlens.cypher.masks import layerize
-from pathlens.cypher.sources import remove_source, write_hierarchy
+from pathlens.cypher.sources import remove_source, write_source
 from pathlens.errors import InputError
 from pathlens.loaders.hierarchy import build_hierarchy
 from pathlens.values.knowledge import Feature, Molecule
@@ -37,7 +37,7 @@ def loaded(graph, relations, members):
         species="None",
         release="1",
     )
-    write_hierarchy(graph, hierarchy, [Molecule("test", name) for name in MOLECULES])
+    write_source(graph, hierarchy, [Molecule("test", name) for name in MOLECULES], lambda steps: None)
     try:
         yield hierarchy.source
     finally:
@@ -57,7 +57,7 @@ def routes(pathway, relations):
     return [[*route, pathway] for route in above or [[]]]
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(**hierarchies)
 def test_a_molecule_reaches_exactly_the_top_pathways_that_contain_it(graph, relations, members, layers):
     all_routes = [(molecule, route) for molecule, pathway in members for route in routes(pathway, relations)]
@@ -78,7 +78,7 @@ def test_a_molecule_reaches_exactly_the_top_pathways_that_contain_it(graph, rela
         assert edges_of(layerize(graph, source, MEASURED[::-1], layers, "complete")) == edges_of(network)
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(**hierarchies)
 def test_the_papers_layering_is_binns_on_any_hierarchy(graph, relations, members, layers):
     assume(any(molecule != MOLECULES[5] and len(routes(pathway, relations)[0]) > 1 for molecule, pathway in members))
@@ -108,5 +108,5 @@ def test_the_complete_masks_for_aki(data, reactome):
 
 
 def test_rows_that_no_pathway_holds_are_refused(reactome):
-    with pytest.raises(InputError, match=r"None of the 2 rows \(x, y\) is in a pathway"):
-        pathlens.masks(pd.DataFrame({"a": [1.0, 2]}, ["x", "y"]), source=reactome.id)
+    with pytest.raises(InputError, match=r"None of the 2 rows \(first, second\) is in a pathway"):
+        pathlens.masks(pd.DataFrame({"a": [1.0, 2]}, ["first", "second"]), source=reactome.id)

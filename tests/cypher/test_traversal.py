@@ -1,32 +1,39 @@
 from dataclasses import replace
 
+import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from examples import network_of
+from examples import network_of, random_network
 from pathlens.cypher.nodes import top
 from pathlens.cypher.runs import delete_run, write_run
-from pathlens.cypher.traversal import traverse
+from pathlens.cypher.traversal import strongest_paths, traverse
 from pathlens.errors import NotFoundError
 from pathlens.values.network import Importances
+from pathlens.values.run import RunContent
 
 # g and h are inputs. P has a copy in layer 1 and its own unit in layer 2; C is its child. R and S are roots.
 IDS = ["g", "h", "C", "P", "P", "Q", "R", "S"]
 FLOWS = {(0, 2): 3, (1, 2): 1, (0, 3): 1, (2, 4): 1, (3, 4): 3, (2, 5): 1, (4, 6): 0, (5, 6): 2, (4, 7): 0}
 
 
+def write(graph, info, network, flow):
+    importance = np.arange(len(network.ids)) + np.array([[0.0], [2.0]])
+    signs = np.ones(importance.shape, int)
+    found = Importances(importance, importance, importance, signs, signs, flow, np.zeros((2, 3)))
+    write_run(graph, RunContent(info, network, found, None, pd.DataFrame(), pd.DataFrame()), activate=False)
+
+
 @pytest.fixture(scope="module")
 def run(workspace, planted):
-    network = network_of([0, 0, 1, 1, 2, 2, 3, 3], FLOWS, IDS)
-    network = replace(network, names=(*IDS[:6], "Twin", "twin"))
-    flow = np.array([FLOWS[edge] for edge in zip(network.sources, network.targets, strict=True)], float)
-    importance = np.array([np.arange(8.0), np.arange(8.0) + 2])
-    found = Importances(
-        importance, importance, importance, np.ones((2, 8), int), np.array([flow, flow]), np.zeros((2, 3))
-    )
-    found.flow[:, 0] = 5, 1
+    network = replace(network_of([0, 0, 1, 1, 2, 2, 3, 3], FLOWS, IDS), names=(*IDS[:6], "Twin", "twin"))
+    flow = np.array([[FLOWS[edge] for edge in zip(network.sources, network.targets, strict=True)]] * 2, float)
+    flow[:, 0] = 5, 1
     info = replace(planted.info, name="by hand", uid="by-hand")
-    write_run(workspace.graph, info, network, found, activate=False)
+    write(workspace.graph, info, network, flow)
     yield info
     delete_run(workspace.graph, info.name)
 
@@ -78,7 +85,46 @@ def test_a_pathway_is_one_node_with_its_highest_units_values(graph, run):
 def test_names_that_do_not_single_out_a_node_are_errors(graph, run):
     with pytest.raises(NotFoundError, match="Choose by id: 'R', 'S'"):
         traverse(graph, run, "TWIN", "upstream")
-    with pytest.raises(NotFoundError, match=r"no node 'twi'\. Similar: 'Twin'"):
+    with pytest.raises(NotFoundError, match=r"no node 'twi'\. Similar: 'twin', 'Twin'"):
         traverse(graph, run, "twi", "upstream")
     with pytest.raises(NotFoundError, match="no node"):
         traverse(graph, run, "'}) DETACH DELETE n //", "upstream")
+
+
+def test_a_path_through_a_copy_names_its_pathway_once(graph, run):
+    routes = [
+        ("".join(node.id for node in route.nodes), route.share) for route in strongest_paths(graph, run, "g", "R", 5)
+    ]
+    assert routes == [("gCQR", 3 / 8), ("gCPR", 3 / 16), ("gPR", 1 / 8)]
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 10**6), st.lists(st.integers(1, 6), min_size=2, max_size=5))
+def test_shares_and_strongest_paths_equal_networkxs(graph, planted, seed, sizes):
+    network, info = random_network(sizes, seed), replace(planted.info, name="random", uid="random")
+    flow = np.random.default_rng(seed).random(len(network.sources))
+    write(graph, info, network, np.array([flow, flow]))
+    forward = nx.DiGraph(
+        (network.ids[a], network.ids[b], {"flow": value})
+        for a, b, value in zip(network.sources, network.targets, flow, strict=True)
+    )
+
+    def routes(walked, start, end):
+        parts = (
+            (path, np.prod([walked[a][b]["flow"] / walked.out_degree(a, "flow") for a, b in nx.utils.pairwise(path)]))
+            for path in nx.all_simple_paths(walked, start, end)
+        )
+        return sorted(parts, key=lambda route: -route[1])
+
+    for walked, start, direction in (
+        (forward, network.ids[0], "downstream"),
+        (forward.reverse(), network.ids[-1], "upstream"),
+    ):
+        expected = {
+            node: sum(share for _, share in routes(walked, start, node)) for node in nx.descendants(walked, start)
+        }
+        assert shares(traverse(graph, info, start, direction, min_share=0)) == expected | {start: 1}
+    found = strongest_paths(graph, info, network.ids[0], network.ids[-1], 3)
+    expected = [(path, pytest.approx(share)) for path, share in routes(forward, network.ids[0], network.ids[-1])[:3]]
+    assert [([node.id for node in route.nodes], route.share) for route in found] == expected
+    delete_run(graph, info.name)

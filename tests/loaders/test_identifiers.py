@@ -1,7 +1,8 @@
 import pandas as pd
 import pytest
 
-from pathlens.loaders.identifiers import GENES, describe_feature, describe_molecule
+from pathlens.loaders.identifiers import GENES, describe_feature, describe_molecule, human_share, why_unmatched
+from pathlens.loaders.species import other_species
 
 
 @pytest.mark.parametrize(
@@ -43,3 +44,32 @@ def test_a_molecule_carries_its_other_identifiers():
 
 def test_all_shipped_data_stays_under_4_mb():
     assert sum(path.stat().st_size for path in GENES.parent.rglob("*") if path.is_file()) < 4_000_000
+
+
+def test_dates_and_aliases_are_read_only_where_one_gene_fits():
+    assert [describe_feature(label, ["uniprot"]).name for label in ("2-Sep", "Sep-07", "2024-03-05", "NGAL")] == [
+        "SEPTIN2",
+        "SEPTIN7",
+        "MARCHF5",
+        "LCN2",
+    ]
+    assert describe_feature("1-Mar", ["uniprot"]).molecules == ()
+    assert why_unmatched("1-Mar") == "ambiguous: MARCHF1 or MTARC1"
+
+
+def test_sites_and_antibodies_keep_their_labels():
+    assert describe_feature("AKT1 AKT2|Akt_pS473", ["uniprot"]).name == "AKT1;AKT2"
+    assert describe_feature("P08571 [S12]", ["uniprot"]).name == "CD14 [S12]"
+
+
+@pytest.mark.parametrize(
+    ("labels", "species"),
+    [
+        (["Cd14", "Apob", "Trp53", "1700001C19Rik", "Gm10801", "H2-K1"], "Mus musculus"),
+        (["ENSDARG00000000001", "ENSDARG00000000002"], "Danio rerio"),
+        (["P10810", "E9Q414", "Q00623"], "Mus musculus"),
+        (["Cd14", "Apob", "P08571"], None),
+    ],
+)
+def test_another_species_is_recognised(labels, species):
+    assert other_species(labels, human_share(labels)) == species

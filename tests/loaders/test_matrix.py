@@ -1,4 +1,5 @@
 import gzip
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -7,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pathlens.errors import InputError
-from pathlens.loaders.matrix import read_matrix, settled
+from pathlens.loaders.matrix import read_matrix
 
 CLEAN = "id,A,B,C\nCD14,1.5,,3\nC4A;C4B,1200.25,5,-6e-1\n"
 VALUES = [[1.5, np.nan, 3], [1200.25, 5, -0.6]]
@@ -48,13 +49,14 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, variant):
         (b"id,A,B\nX,1,2\nY,oops,3\nZ,3,4\n", "row 'Y', column 'A'.*'oops'"),
         (b"id\tA\tB\nX\t1,234\t2\nY\t5,678\t3\n", "decimals or thousands"),
         (b"id,A,B\nX,a,b\nY,c,d\n", "holds no numbers"),
+        (b"id,A,B\nX,1,2\nY,3,-Inf\n", "row 'Y', column 'B'.*-inf"),
         (b"id,A,a\nX,1,2\nY,3,4\n", "several samples named A, a"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, message):
     (tmp_path / "matrix.csv").write_bytes(content)
     with pytest.raises(InputError, match=message):
-        settled(read_matrix(tmp_path / "matrix.csv"))
+        read_matrix(tmp_path / "matrix.csv")
 
 
 @settings(max_examples=40)
@@ -77,7 +79,7 @@ def test_a_frame_may_have_its_labels_in_the_index_or_a_column():
 
 
 def test_rows_with_one_label_are_averaged():
-    matrix = settled(read_matrix(pd.DataFrame({"A": [1.0, 7, 3], "B": [np.nan, 8, 4]}, ["X", "Y", "x"])))
+    matrix = read_matrix(pd.DataFrame({"A": [1.0, 7, 3], "B": [np.nan, 8, 4]}, ["X", "Y", "x"]))
     assert matrix.features == ("X", "Y")
     assert matrix.values.tolist() == [[2, 4], [7, 8]]
 
@@ -89,7 +91,44 @@ def test_rows_with_one_label_are_averaged():
 def test_every_real_cohort_reads_as_pandas_reads_it(data, name):
     path = next((data / "cohorts" / name).glob("matrix.*"))
     expected = pd.read_csv(path, sep="," if name == "aki" else "\t", index_col=0)
+    expected = expected.groupby(level=0, sort=False).mean()
     matrix = read_matrix(path)
     assert matrix.features == tuple(expected.index.astype(str))
     assert matrix.samples == tuple(expected.columns)
     np.testing.assert_allclose(matrix.values, expected.to_numpy(float), rtol=1e-12)
+
+
+def test_every_container_and_shape_gives_the_same_matrix(tmp_path):
+    frame = pd.DataFrame(VALUES, pd.Index(["CD14", "C4A;C4B"], name="gene"), list("ABC"))
+    frame.to_excel(tmp_path / "m.xlsx", startrow=2)
+    frame.to_parquet(tmp_path / "m.parquet")
+    frame.T.to_csv(tmp_path / "turned.csv")
+    frame.reset_index().melt("gene", var_name="Sample").to_csv(tmp_path / "long.csv", index=False)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        import anndata
+
+        annotated = anndata.AnnData(
+            frame.T.astype(float)
+            .set_axis(pd.Index(frame.index, object), axis=1)
+            .set_axis(pd.Index(list("ABC"), object))
+        )
+        anndata.settings.allow_write_nullable_strings = True
+        annotated.write_h5ad(tmp_path / "m.h5ad")
+        for given_matrix in (annotated, *tmp_path.iterdir()):
+            matrix = read_matrix(given_matrix)
+            assert (matrix.features, matrix.samples) == (("CD14", "C4A;C4B"), ("A", "B", "C")), given_matrix
+            np.testing.assert_array_equal(matrix.values, VALUES)
+
+
+def test_rows_may_leave_off_their_last_empty_cells(tmp_path):
+    (tmp_path / "m.tsv").write_text("id\tA\tB\tC\nCD14\t1\nAPOB\t2\nALB\t3\t4\t5\nTP53\t6\n")
+    np.testing.assert_array_equal(read_matrix(tmp_path / "m.tsv").values[1:3], [[2, np.nan, np.nan], [3, 4, 5]])
+
+
+def test_a_truncated_gzip_and_a_damaged_workbook_are_named(tmp_path):
+    (tmp_path / "m.csv.gz").write_bytes(gzip.compress(CLEAN.encode() * 50)[:-20])
+    (tmp_path / "m.xlsx").write_bytes(b"PK\x03\x04\xff" * 20)
+    for path in tmp_path.iterdir():
+        with pytest.raises(InputError, match=f"{path.name} could not be read"):
+            read_matrix(path)

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from pathlens.models.folds import assign_folds, hold_out
 from pathlens.models.schedule import Plateau
+from pathlens.values.settings import Settings
 
 
 @settings(max_examples=50)
@@ -25,7 +26,7 @@ def test_every_fold_gets_its_part_of_each_class():
 
 
 def test_a_plateau_halves_the_rate_and_then_stops_that_model_alone():
-    schedule = Plateau(2, 1.0, 4)
+    schedule = Plateau(2, Settings(learning_rate=1, patience=4))
     seen = []
     for epoch in range(6):
         schedule.update(np.array([1.0, 1 - epoch / 10]))

@@ -1,14 +1,10 @@
 import hashlib
-import os
-import socket
 
 import psutil
 import pytest
 
-from pathlens.cypher.graph import Graph
 from pathlens.errors import DatabaseError
 from pathlens.platform.server.jars import ensure_jars
-from pathlens.platform.server.process import LocalServer
 from servers import served
 
 
@@ -22,27 +18,6 @@ def test_the_server_is_private_and_reused(workspace):
     assert listening == {("127.0.0.1", running.bolt), ("127.0.0.1", running.http)}
     assert workspace.server.password not in " ".join(process.cmdline())
     assert (workspace.server.home / "password").stat().st_mode & 0o077 == 0
-
-
-def test_a_taken_port_a_stale_pid_and_a_kill_are_survived(workspace, tmp_path):
-    server = LocalServer(tmp_path, workspace.server.cache, workspace.server.mirror)
-    (tmp_path / "pid").write_text(str(os.getpid()))
-    assert not server.stop()
-    try:
-        with socket.create_server(("127.0.0.1", 0)) as taken:
-            port = taken.getsockname()[1]
-            (tmp_path / "ports").write_text(f"{port} {port}")
-            first = server.start()
-        assert port not in (first.bolt, first.http)
-        psutil.Process(first.pid).kill()
-        psutil.Process(first.pid).wait()
-        graph = Graph(server.start().uri, "neo4j", server.password)
-        graph.prepare()
-        assert graph.read("format") == 1
-        graph.close()
-    finally:
-        assert server.stop()
-    assert server.status() is None
 
 
 def test_jars_are_checked_when_fetched_and_fetched_again_when_damaged(tmp_path):

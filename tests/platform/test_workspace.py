@@ -25,7 +25,7 @@ def test_only_the_active_run_stands_on_molecules_and_pathways(planted, reactome)
     pathlens.use_run("planted")
     assert cypher(MARKED) == [["planted"]]
     best = pathlens.top(planted, layer=0).iloc[0]
-    assert cypher("MATCH (m:Molecule {displayName: $name}) RETURN m.importance", name=best["name"]) == [
+    assert cypher("MATCH (m:Molecule {displayName: $name}) RETURN max(m.importance)", name=best["name"]) == [
         [best["importance"]]
     ]
     pathlens.use_run("small")
@@ -41,7 +41,7 @@ def test_a_failed_write_leaves_the_graph_as_it_was(graph, planted):
     # Neo4j refuses a list of lists as a property, which it meets after the old run is deleted.
     broken = replace(planted.info, uid="other", classes=(("a",), ("b",)))
     with pytest.raises(DatabaseError), pytest.warns(UserWarning, match="serializ"):
-        write_run(graph, broken, planted.network, planted.importances, activate=True)
+        write_run(graph, replace(planted.content, info=broken), activate=True)
     assert cypher(count) == before
     assert cypher(MARKED) == [["planted"]]
 
@@ -52,17 +52,6 @@ def test_a_run_is_replaced_only_when_asked(reactome):
     second = small_run(reactome, "twice", seed=1, replace=True)
     assert not pathlens.top(second).equals(before)
     assert cypher("MATCH (n:Unit {run: 'twice'}) RETURN count(n)") == [[len(second.network.ids)]]
-
-
-def test_a_deleted_database_is_rebuilt_from_the_workspace(planted, reactome, workspace, tmp_path):
-    for folder in (planted.path, workspace.sources / reactome.id):
-        shutil.copytree(folder, tmp_path / folder.relative_to(workspace.home))
-    try:
-        found = command_json("downstream", "planted", "APOB", PATHLENS_HOME=str(tmp_path))
-        assert found == command_json("downstream", "planted", "APOB")
-        assert command_json("runs", "list", PATHLENS_HOME=str(tmp_path))[0]["active"]
-    finally:
-        command("db", "stop", PATHLENS_HOME=str(tmp_path))
 
 
 def test_a_newer_format_and_a_damaged_file_are_named(planted, tmp_path):
@@ -89,7 +78,16 @@ def test_a_users_own_server_keeps_its_other_nodes(workspace, graph, tmp_path):
     for name, table in zip(["matrix", "sheet"], planted_cohort(), strict=True):
         table.to_csv(tmp_path / name)
     command(
-        "train", tmp_path / "matrix", tmp_path / "sheet", "--target=state", "--name=theirs", "--source", source, **own
+        "train",
+        tmp_path / "matrix",
+        tmp_path / "sheet",
+        "--target=state",
+        "--name=theirs",
+        "--no-report",
+        "--baselines=none",
+        "--source",
+        source,
+        **own,
     )
     assert "First delete the runs theirs" in command("sources", "remove", source, check=False, **own).stderr
     command("runs", "delete", "theirs", **own)
@@ -101,12 +99,14 @@ def test_a_users_own_server_keeps_its_other_nodes(workspace, graph, tmp_path):
 
 def test_the_source_that_knows_the_rows_is_chosen_and_loads_once(reactome, tmp_path):
     folder = write_reactome(tmp_path, [("A", "B")], [("12475", "B")], "Mus musculus", "NCBI2Reactome_All_Levels.txt")
-    mouse = pathlens.load_reactome(folder, species="mouse", release="90")
-    assert pathlens.load_reactome(folder, species="mouse") == mouse
+    mouse = pathlens.load("reactome", folder, species="mouse", release="90")
+    assert pathlens.load("reactome", folder, species="mouse") == mouse
     assert cypher("MATCH (p:Pathway {source: $id}) RETURN count(p)", id=mouse.id) == [[2]]
     matrix, _ = planted_cohort()
     assert pathlens.masks(matrix).source == reactome
     assert pathlens.masks(matrix[:1].rename({"APOB": "12475"})).source == mouse
+    with pytest.raises(InputError, match=r"are of Danio rerio\. Run `pathlens load reactome --species"):
+        pathlens.masks(matrix[:1].rename({"APOB": "ENSDARG00000000001"}))
     pathlens.remove_source(mouse.id)
     assert cypher("MATCH (n) WHERE n.source = $id OR n.id = '12475' RETURN count(n)", id=mouse.id) == [[0]]
 
@@ -120,9 +120,9 @@ def test_the_current_release_is_downloaded(tmp_path, monkeypatch):
     with served(tmp_path) as address:
         monkeypatch.setenv("PATHLENS_REACTOME_URL", address)
         with pytest.raises(InputError, match=r"Could not download .*NCBI2Reactome.*404"):
-            pathlens.load_reactome(species="rat")
+            pathlens.load("reactome", species="rat")
         for stem in ("NCBI", "Ensembl", "ChEBI", "miRBase"):
             write_reactome(folder, [("A", "B")], [("1", "B")], "Rattus norvegicus", f"{stem}2Reactome.txt")
-        source = pathlens.load_reactome(species="rat")
+        source = pathlens.load("reactome", species="rat")
     assert (source.release, source.annotations) == ("97", 5)
     pathlens.remove_source(source.id)

@@ -41,7 +41,8 @@ def pathway_graphs(
     graphs = []
     for (id_, name), first, last in zip(chosen, bounds, bounds[1:], strict=False):
         nodes, ends = np.unique(all_ends[first:last], return_inverse=True)
-        graphs.append(PathwayGraph(id_, name, tuple(molecules[nodes].tolist()), *ends.T, all_directed[first:last]))
+        named = tuple(molecules[nodes].tolist())
+        graphs.append(PathwayGraph(id_, name, named, ends[:, 0], ends[:, 1], all_directed[first:last]))
     return graphs
 
 

@@ -104,7 +104,7 @@ def fetch(
 def _node(
     run: RunInfo, unit: dict[str, Any], index: int | None, share: float | None = None, sample: SampleView | None = None
 ) -> Node:
-    values = {
+    values: dict[str, Any] = {
         name: unit.get(key) if index is None or each not in unit else unit[each][index]
         for name, key, each in _PROPERTIES
     }

@@ -51,7 +51,9 @@ def write_run(graph: Graph, content: RunContent, *, activate: bool) -> None:
     properties = {name: getattr(info, name) for name in ("name", "uid", "created", "model", "target", "classes")}
     properties["record"] = _INFO.dump_json(info).decode()
     units, edges = _unit_rows(content), _edge_rows(network.sources, network.targets, content.importances.flow)
-    interactions = _edge_rows(*signals[:, :2].T.astype(int), signals[:, 2:].T) if len(signals) else []
+    interactions = (
+        _edge_rows(signals[:, 0].astype(int), signals[:, 1].astype(int), signals[:, 2:].T) if len(signals) else []
+    )
 
     def work(transaction: Transaction) -> None:
         was_active = transaction.run("active_run") == info.name

@@ -27,7 +27,8 @@ from pathlens.values.reading import Reading
 NO_GROUPS = "none"
 MAX_SAMPLES = 20_000
 _PATIENT = re.compile(
-    r"(_|bcr_|characteristics\[)?(patient|subject|donor|participant|individual)[ ._-]?(id|no|nr|number|code|barcode)?\]?"
+    r"(_|bcr_|characteristics\[)?(patient|subject|donor|participant|individual)"
+    r"[ ._-]?(id|no|nr|number|code|barcode)?\]?"
 )
 
 
@@ -124,7 +125,7 @@ def aligned(matrices: list[Matrix]) -> list[Matrix]:
 
 
 def fingerprints(values: Floats) -> list[str]:
-    """Equal for samples with the same measurements, in whatever order. A few values may agree by chance: they get none."""
+    """Equal for samples with the same values, in any order. Empty if they are so few that they may agree by chance."""
     distinct = (np.sort(column[~np.isnan(column)].astype(np.float32)) for column in values.T)
     return [
         hashlib.sha1(column.tobytes()).hexdigest() if len(np.unique(column[:: max(1, len(column) // 200)])) > 10 else ""

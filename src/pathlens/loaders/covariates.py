@@ -35,7 +35,7 @@ def _describe(sheet: Table, index: int) -> Covariate:
 
 def encode_covariates(sheet: Table, covariates: Sequence[Covariate]) -> Floats:
     """``[row, sample]``. A sheet of new samples is encoded as the training sheet was."""
-    rows = [np.empty((0, len(sheet.columns[0])))]
+    rows: list[Floats] = [np.empty((0, len(sheet.columns[0])))]
     for covariate in covariates:
         index = sheet.find(covariate.name)
         if covariate.kind == "category":

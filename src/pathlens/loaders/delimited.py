@@ -15,6 +15,7 @@ from pathlens.loaders.table import Table, fold
 
 SEPARATORS = "\t;,| "
 MAX_COLUMNS = 200_000
+MAX_CELLS = 200_000_000
 _HEAD_ROWS = 60
 _HEAD_BYTES = 1 << 23
 
@@ -42,9 +43,16 @@ def parse_delimited(content: bytes, path: str, column: str | None = None) -> Tab
     separator = max(heads, key=lambda candidate: _regularity(heads[candidate]))
     if not _regularity(heads[separator]):
         raise InputError(f"{path} holds no table: expected a header and rows with at least two columns.")
+    first, widest = heads[separator][0][1], max(len(cells) for _, cells in heads[separator])
+    if separator == "\t" and first[-1] and len(first) == widest > _width(heads[separator]) + 1 and b'"' not in content:
+        # Some tools leave off the empty cells at the end of each row.
+        padded = (line + b"\t" * (widest - 1 - line.count(b"\t")) for line in content.splitlines())
+        return parse_delimited(b"\n".join(padded), path, column)
     last_line, header = _header(path, heads[separator], column)
     if len(header) > MAX_COLUMNS:
         raise InputError(f"{path} has {len(header):,} columns; the limit is {MAX_COLUMNS:,}.")
+    if len(header) * content.count(b"\n") > MAX_CELLS:
+        raise InputError(f"{path} has more than {MAX_CELLS:,} cells, which is the limit.")
     body = pa.py_buffer(content)[sum(map(len, lines[:last_line])) :]
     return Table.tidy(path, header, _columns(path, body, separator, len(header), last_line))
 

@@ -105,8 +105,6 @@ EXPORTS = {
         flags=(
             ("contaminant", "true", "a contaminant"),
             ("master", "none|ismasterproteincandidate|master protein candidate|.*rejected", "not a master protein"),
-            ("protein fdr confidence combined", "low", "of low confidence"),
-            ("protein fdr confidence: combined", "low", "of low confidence"),
         ),
     ),
     "olink": Export(

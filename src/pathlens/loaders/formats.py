@@ -29,7 +29,7 @@ Tabular: TypeAlias = str | PathLike[str] | pd.DataFrame | Annotated
 
 
 def read_table(given: Tabular, *, sheet: bool, column: str | None = None, worksheet: str | None = None) -> Table:
-    """A matrix's table or a sample ``sheet``. Some formats hold both. A ``column`` that it has helps find its header."""
+    """The matrix's table or the ``sheet``, as some formats hold both. A known ``column`` helps to find the header."""
     origin = "The sample sheet" if sheet else "The matrix"
     if isinstance(given, pd.DataFrame):
         return Table.from_frame(given, origin)
@@ -82,13 +82,14 @@ def _worksheet(path: Path, content: bytes, wanted: str | None) -> bytes:
 
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     names = [name for name in book.sheet_names if wanted and fold(name) == fold(wanted)] or book.sheet_names
-    filled = [name for name in names if book.get_sheet_by_name(name).height > 1]
+    sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
+    filled = [name for name in names if sheets[name].height > 1]
     if len(filled) > 1:
         if wanted:
             raise InputError(f"{path} has no worksheet {wanted!r}. It has {listing(filled)}.")
         note(f"{path}: read the worksheet {filled[0]!r} and not {listing(filled[1:])} (--worksheet).")
     text = io.StringIO()
-    for row in book.get_sheet_by_name(filled[0]).iter_rows() if filled else ():
+    for row in sheets[filled[0]].iter_rows() if filled else ():
         cells = (int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row)
         csv.writer(text, delimiter="\t").writerow(cells)
     return text.getvalue().encode()

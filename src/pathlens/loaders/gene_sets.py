@@ -52,7 +52,8 @@ def read_gmt(path: Path, **about: str) -> Knowledge:
 def read_go(ontology: Path, annotations: Path, aspect: str, *, database: str, species: str, release: str) -> Knowledge:
     """One aspect's terms by is_a and part_of. Its root says nothing and is left out, as are NOT and ND annotations."""
     head, *stanzas = re.split(r"^\[", read_text(ontology), flags=re.MULTILINE)
-    names, current, links = {}, {}, []
+    names, links = {}, []
+    current: dict[str, str] = {}
     for stanza in stanzas:
         facts = re.findall(r"^(\w+): *(.*?)\s*$", stanza, re.MULTILINE)
         term = dict(facts)

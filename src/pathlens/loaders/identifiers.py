@@ -16,7 +16,8 @@ GENES = Path(__file__).parent / "data" / "genes.parquet"
 _MONTHS = ("", "JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 _MONTH_STEMS = {"MAR": ("MARCH", "MARC"), "SEP": ("SEPT", "SEP"), "DEC": ("DEC",), "FEB": ("FEB",), "OCT": ("OCT",)}
 _DATE = re.compile(
-    r"(?P<day>\d\d?)[-. ]+(?P<month>MAR|SEPT?|DEC|FEB|OCT)|(?P<month_first>MAR|SEPT?|DEC|FEB|OCT)[- ](?P<day_last>\d\d?)"
+    r"(?P<day>\d\d?)[-. ]+(?P<month>MAR|SEPT?|DEC|FEB|OCT)"
+    r"|(?P<month_first>MAR|SEPT?|DEC|FEB|OCT)[- ](?P<day_last>\d\d?)"
     r"|20\d\d-(?P<month_number>\d\d)-(?P<day_number>\d\d)( 00:00:00)?"
 )
 GENE_NAMESPACES = ("uniprot", "entrez", "ensembl")
@@ -176,7 +177,7 @@ def human_share(labels: Sequence[str]) -> float:
 
 
 def recognised(labels: Sequence[str]) -> float:
-    """The share of labels that name a gene. Sample names can look like aliases and Entrez ids, which count for little."""
+    """The share of labels that name a gene. Aliases and numbers count for little: samples are named like them."""
     some = [(_tokens(label.upper()) or [""])[0] for label in labels[:: max(1, len(labels) // 200)]]
     plain = [
         token for token in some if token in _index("symbol") or (not token.isdigit() and _IDENTIFIER.fullmatch(token))

@@ -19,7 +19,6 @@ from pathlens.progress import note
 from pathlens.values.cohort import Matrix, qualified
 from pathlens.values.reading import Reading
 
-MAX_CELLS = 200_000_000
 _COUNTERS = {"", "x", "index", "unnamed: 0", "#", "no", "row"}
 _NOT_SAMPLES = re.compile(r"entrez[ _]?(gene)?[ _]?id|gene[ _]?id|(effective[ _])?length|start|end|chr(om(osome)?)?")
 _NUMBER = re.compile(r"[-+.,\d ]+([eE][-+]?\d+)?")
@@ -34,8 +33,6 @@ def read_matrix(
     ``fit`` scores the two ways round of a wide table; without it, the way whose rows name more genes is taken.
     """
     table = read_table(given, sheet=False, worksheet=reading.worksheet)
-    if len(table.columns[0]) * len(table.header) > MAX_CELLS:
-        raise InputError(f"{table.origin} has more than {MAX_CELLS:,} cells, which is the limit.")
     if export := recognise_export(table, reading.layout):
         matrix = read_export(table, export, reading)
     else:
@@ -66,7 +63,8 @@ def _wide(table: Table, reading: Reading) -> Matrix:
         raise InputError(f"{table.origin} holds no numbers: expected identifiers, then a column per sample.")
     if passed := sorted(set(others) - set(numeric)):
         note(
-            f"{table.origin}: passed over text, annotations or control wells: {listing((table.header[i] for i in passed), 5)}."
+            f"{table.origin}: passed over text, annotations or control wells: "
+            f"{listing((table.header[i] for i in passed), 5)}."
         )
     matrix = Matrix(table.origin, tuple(labels), tuple(table.header[index] for index in numeric), values.T)
     if reading.keep_flagged or not any(table.flagged_rows):
@@ -109,7 +107,8 @@ def _settled(matrix: Matrix, rule: str) -> Matrix:
     merged: Sequence[str] = np.delete(np.array(matrix.features, object), first).tolist()
     if any(merged):
         note(
-            f"{matrix.origin}: took the {rule} of rows that share a label (--duplicates): {listing(dict.fromkeys(filter(None, merged)), 5)}."
+            f"{matrix.origin}: took the {rule} of rows that share a label (--duplicates): "
+            f"{listing(dict.fromkeys(filter(None, merged)), 5)}."
         )
     grouped = pd.DataFrame(matrix.values).groupby(rows)
     return replace(

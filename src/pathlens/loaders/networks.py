@@ -14,8 +14,11 @@ from pathlens.loaders.topologies import build_topologies
 from pathlens.progress import note
 from pathlens.values.knowledge import Knowledge
 
-_UNDIRECTED = r"(?i)in-complex-with|in-same-\w+|interacts[-_ ]with|neighbor-of|reacts-with|co-control|binding|pp|binds"
-_CHEMICAL = r"consumption-controlled-by|controls-production-of|controls-transport-of-chemical|chemical-affects|used-to-produce|reacts-with"
+_UNDIRECTED = r"(?i)in-complex-with|in-same-\w+|interacts[-_ ]with|neighbor-of|co-control|binding|pp|binds"
+_CHEMICAL = (
+    r"consumption-controlled-by|controls-production-of|controls-transport-of-chemical|chemical-affects"
+    r"|used-to-produce|reacts-with"
+)
 _ENDS = (("source", "from", "protein1", "gene1", "node1", "a"), ("target", "to", "protein2", "gene2", "node2", "b"))
 
 

@@ -132,7 +132,8 @@ def meets(sheet: Table, conditions: Sequence[str]) -> Bools:
         )
         if absent := [value for value in values if value not in cells]:
             raise InputError(
-                f"No sample has {absent[0]!r} as its {sheet.header[index]!r}. Values: {listing(sorted(set(labels) - {''}))}."
+                f"No sample has {absent[0]!r} as its {sheet.header[index]!r}. "
+                f"Values: {listing(sorted(set(labels) - {''}))}."
             )
         kept &= (np.isin(cells, values) != (sign == "!=")) & (cells != "")
     return kept

@@ -131,7 +131,8 @@ def locate(samples: Sequence[str], origin: str, sheet: Table, reading: Reading) 
         for rows in found:
             if len(rows) > len({fold(names[row]) for row in rows}):
                 raise InputError(
-                    f"{sheet.origin} lists the sample {names[rows[0]]!r} twice, in rows {listing(row + 1 for row in rows)} below its header. Keep one."
+                    f"{sheet.origin} lists the sample {names[rows[0]]!r} twice, "
+                    f"in rows {listing(row + 1 for row in rows)} below its header. Keep one."
                 )
     used = {row for rows in found for row in rows}
     if absent := [name for row, name in enumerate(names) if name and row not in used]:

@@ -1,4 +1,4 @@
-"""The classical analyses beside which the BINN paper sets its network: differential expression, counting, clustering."""
+"""The classical analyses that the BINN paper compares with: differential expression, counting, clustering."""
 
 import numpy as np
 import pandas as pd

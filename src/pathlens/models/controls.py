@@ -111,7 +111,7 @@ def control_predictions(split: Split) -> dict[str, Floats]:
         controls |= _PAPERS
     folds = [fold for fold, rows in enumerate(split.left_out) if len(rows)]
     jobs = [(name, fold) for name in controls for fold in folds]
-    found = {name: np.empty((len(split.folds), split.samples.outputs)) for name in controls}
+    found: dict[str, Floats] = {name: np.empty((len(split.folds), split.samples.outputs)) for name in controls}
     import_module("sklearn.ensemble")
     with task("Training the controls", len(jobs)) as advance, threadpool_limits(1), warnings.catch_warnings():
         # LightGBM makes up names for the features, then scikit-learn warns that new samples lack them.

@@ -17,7 +17,7 @@ from pathlens.values.arrays import Floats, Ints
 from pathlens.values.fitted import Weights
 from pathlens.values.network import Evidence
 
-MODELS = 5
+MODELS = 3
 """The evidence comes from so many models of each fold's ensemble, and so does each permutation's."""
 _ALIKE = 12
 """With covariates, outcomes are exchanged among so many patients of similar clinical risk."""

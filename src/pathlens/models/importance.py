@@ -19,7 +19,7 @@ def summarise(
     adjustment: str,
     advance: Advance = lambda steps: None,
 ) -> Importances:
-    """Of the samples ``x``. ``contrasts[sample, output]`` are the weights whose sum with an attribution is its direction."""
+    """Of the samples ``x``. ``contrasts[sample, output]`` weigh the attributions into a direction."""
     units, inputs = len(network.ids), len(network.inputs)
     to_layer = np.eye(len(network.layer_sizes) - 1, dtype=np.float32)[network.layers[inputs:] - 1]
     members = members_of(network).astype(np.float32).T

@@ -20,7 +20,7 @@ def resampled(groups: Ints, seed: int) -> Floats:
     _, patient = np.unique(groups, return_inverse=True)
     count = patient.max() + 1
     draws = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), RESAMPLES)
-    return np.vstack([np.ones(count), draws]).astype(np.float32)[:, patient]
+    return np.vstack([np.ones(count), draws])[:, patient]
 
 
 def _ratio(above: Floats, below: Floats) -> Floats:
@@ -40,7 +40,7 @@ def concordance(scores: Floats, times: Floats, events: Bools, folds: Ints, weigh
             later |= (times[first, None] == times[rows]) & ~events[rows]
             wins = later * (np.sign(scores[first, None] - scores[rows]) + 1) / 2
             for total, counts in ((right, wins), (pairs, later)):
-                total += ((weights[:, first] @ counts.astype(np.float32)) * weights[:, rows]).sum(1, dtype=np.float64)
+                total += ((weights[:, first] @ counts) * weights[:, rows]).sum(1, dtype=np.float64)
     return _ratio(right, pairs)
 
 

@@ -13,7 +13,7 @@ class Plateau:
     """Halves a model's rate after half its patience without progress, and stops it after all of it."""
 
     def __init__(self, models: int, settings: Settings) -> None:
-        self.rates = np.full(models, settings.learning_rate)
+        self.rates = np.full(models, settings.learning_rate, float)
         self.active = np.ones(models, bool)
         self._patience, self._until_halving = settings.patience, settings.halve_at
         self._best = np.full(models, np.inf)

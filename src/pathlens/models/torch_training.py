@@ -20,7 +20,6 @@ from pathlens.values.arrays import Floats
 from pathlens.values.fitted import Weights
 from pathlens.values.settings import Settings
 
-
 _RANDOM = Lock()
 """torch has one random generator for a process, so jobs in its threads take turns."""
 

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -112,7 +113,9 @@ def _survival(split: Split, found: Study, units: Ints) -> pd.DataFrame:
 
     attributions, outcome = found.held_out.attributions, split.samples.outcome
     output = outcome.classes.index("short") if "short" in outcome.classes else 0
-    about = [each[: len(attributions)] for each in (split.folds, split.samples.groups, outcome.times, outcome.events)]
+    about: list[Any] = [
+        each[: len(attributions)] for each in (split.folds, split.samples.groups, outcome.times, outcome.events)
+    ]
     splits = {unit: compared for unit in units if (compared := median_split(attributions[:, output, unit], *about))}
     rows = [(each.hazard_ratio, each.p, json.dumps(asdict(each))) for each in splits.values()]
     return pd.DataFrame(rows, list(splits), ["hazard_ratio", "logrank_p", "survival"])

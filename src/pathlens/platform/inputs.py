@@ -68,7 +68,8 @@ def account_for_rows(cohort: Cohort, rows: Rows, network: Network) -> pd.DataFra
     table = pd.DataFrame(lines, columns=["id", "name", "molecules", "status"])
     counts = table["status"].str.partition(":")[0].value_counts().drop(USED)
     note(
-        f"{len(inputs):,} of {len(table):,} rows are inputs. Left out: {listing((f'{n:,} {why}' for why, n in counts.items()), 12)}."
+        f"{len(inputs):,} of {len(table):,} rows are inputs. "
+        f"Left out: {listing((f'{n:,} {why}' for why, n in counts.items()), 12)}."
     )
     return table
 

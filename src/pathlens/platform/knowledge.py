@@ -103,7 +103,8 @@ def stored_knowledge(name: str) -> Knowledge:
     found = [path for path in current().sources.glob("[!.]*") if path.name.startswith(name.strip().lower())]
     if len(found) != 1 and (found or name != "reactome"):
         raise NotFoundError(
-            f"{name!r} does not name one source. Sources: {listing(path.name for path in current().sources.glob('[!.]*'))}."
+            f"{name!r} does not name one source. "
+            f"Sources: {listing(path.name for path in current().sources.glob('[!.]*'))}."
         )
     return open_source(found[0] if found else SNAPSHOT)
 

@@ -51,14 +51,16 @@ def _add(knowledge: Knowledge) -> Source:
             unknown := [":".join(each) for each in molecules if not describe_molecule(*each).symbols]
         ):
             note(
-                f"{len(unknown):,} of its {len(molecules):,} molecules are not in the gene table: {listing(unknown, 3)}."
+                f"{len(unknown):,} of its {len(molecules):,} molecules are not in the gene table: "
+                f"{listing(unknown, 3)}."
             )
         ids = knowledge.pathways["id"].tolist()
         if (hierarchy := hierarchy_for(source, ids)) and (
             apart := sorted(set(ids) - set(lineages(current().graph, hierarchy, ids)))
         ):
             note(
-                f"{len(apart):,} of its {len(ids):,} pathways are not in {hierarchy}, and so have no ancestors: {listing(apart, 5)}."
+                f"{len(apart):,} of its {len(ids):,} pathways are not in {hierarchy}, and so have no ancestors: "
+                f"{listing(apart, 5)}."
             )
     return source
 

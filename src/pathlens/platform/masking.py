@@ -1,7 +1,7 @@
 """From a matrix's rows to a BINN's network."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -54,5 +54,5 @@ def build_network(labels: Sequence[str], source: str | None, settings: Settings)
     used = choose_source(source, labels)
     features = [describe_feature(label, used.namespaces) for label in labels]
     # Sets with no hierarchy make one layer; more would only be copies.
-    layers, layering = (1, "complete") if used.depth == 1 else (settings.layers, settings.layering)
-    return layerize(current().graph, used, features, layers, layering), used
+    settings = replace(settings, layers=1, layering="complete") if used.depth == 1 else settings
+    return layerize(current().graph, used, features, settings.layers, settings.layering), used

@@ -17,8 +17,8 @@ from pathlens.platform.run_folder import save_info
 from pathlens.platform.run_store import check_name, store_run
 
 MAX_BYTES = 16 << 30
-MAX_RATIO = 200
-"""Of unpacked to packed size. A real run packs to no less than a tenth."""
+MAX_RATIO = 100
+"""Of unpacked to packed size. A real run packs to far more than a hundredth."""
 _MEMBER = re.compile(r"run\.json|[a-z_]+\d*\.(parquet|safetensors)")
 
 

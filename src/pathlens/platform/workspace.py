@@ -57,7 +57,7 @@ class Workspace:
             return self._graph
 
     def rebuild(self) -> Graph:
-        """Start the workspace's own server on an empty store. A user's server gets what it lacks, as on any connection."""
+        """Start the workspace's own server on an empty store. A user's server gets what it lacks."""
         if not self.environment.neo4j_uri:
             with self.writing():
                 self.close()

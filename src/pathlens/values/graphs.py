@@ -7,7 +7,7 @@ from pathlens.values.arrays import Bools, Ints
 
 @dataclass(frozen=True)
 class PathwayGraph:
-    """``sources`` and ``targets`` index ``molecules``, which are keys. A binding is two edges that are not ``directed``."""
+    """``sources`` and ``targets`` index ``molecules``, which are keys. A binding is two edges, not ``directed``."""
 
     id: str
     name: str

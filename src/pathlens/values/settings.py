@@ -17,8 +17,8 @@ class Settings:
     preset: Preset = option("default", "'paper' starts from the settings of the model's paper.")
     seed: int = option(0, "The same seed gives the same run.", 0, 2**32 - 1)
     folds: int = option(5, "Folds of the cross-validation.", 2, 100)
-    ensemble: int = option(10, "Models in each fold's ensemble and in the final one.", 1, 200)
-    permutations: int = option(20, "Permuted outcomes behind z and q; 0 computes no evidence.", 0, 1000)
+    ensemble: int = option(20, "Models in each fold's ensemble and in the final one.", 1, 200)
+    permutations: int = option(50, "Permuted outcomes behind z and q; 0 computes no evidence.", 0, 1000)
     baselines: Literal["none", "default", "all"] = option("default", "The controls; 'all' adds the papers'.")
     device: str = option("cpu", "Where models train: cpu or cuda.")
     scheduler: str | None = option(None, "The address of a Dask scheduler whose workers train the models.")
@@ -61,7 +61,7 @@ class Settings:
 
 
 _PAPER = {"ensemble": 1, "preparation": "paper", "min_detected": 0, "learning_rate": 0.001}
-_PATHGNN = {"weight_decay": 0.0001, "dropout": 0.4}
+_PATHGNN = {"permutations": 40, "weight_decay": 0.0001, "dropout": 0.4}
 PRESETS: dict[tuple[str, str], dict[str, Any]] = {
     ("binn", "default"): {},
     ("binn", "paper"): _PAPER

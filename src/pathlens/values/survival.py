@@ -17,7 +17,7 @@ class Curve:
 
 @dataclass(frozen=True)
 class Survival:
-    """The hazard ratio is of the high group against the low one, with its 95% interval; ``p`` is the log-rank test's."""
+    """The hazard ratio is of the high group against the low, with its 95% interval; ``p`` is the log-rank test's."""
 
     hazard_ratio: float
     low: float

@@ -6,7 +6,7 @@ import torch
 
 from dense_binn import dense_binn, random_weights
 from examples import random_network
-from pathlens.models.binn.deep_shap import deep_shap
+from pathlens.models.binn.deep_shap import deep_lift, deep_shap
 from pathlens.models.binn.wiring import wire
 from pathlens.models.learner import Explanation
 
@@ -69,3 +69,12 @@ def test_every_layer_adds_up_and_every_units_flows_balance(sigmoid):
     inflow, outflow = (found.flows @ np.eye(UNITS)[ends] for ends in (NETWORK.targets, NETWORK.sources))
     np.testing.assert_allclose(inflow[..., 70:], attributions[..., 70:], atol=1e-5)
     np.testing.assert_allclose(outflow + to_head, attributions, atol=1e-5)
+
+
+@pytest.mark.parametrize("sigmoid", [False, True])
+def test_the_quick_attributions_are_deep_shap_against_the_mean_sample(sigmoid):
+    wiring = wire(NETWORK, 3, covariates=1, sigmoid_heads=sigmoid)
+    weights = random_weights(wiring, 2, dtype=np.float32)
+    x = np.random.default_rng(3).normal(size=(70, wiring.inputs + 1)).astype(np.float32)
+    expected = np.concatenate([block.attributions for block in deep_shap(wiring, weights, x, 0 * x[:1])])
+    np.testing.assert_allclose(deep_lift(wiring, weights, x), expected[..., :UNITS], atol=1e-5)

@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from dense_binn import dense_binn, flat, random_weights, set_dropout
+from dense_binn import dense_binn, flat, random_weights, set_dropout, sparse_binn
 from examples import random_network
 from pathlens.models.binn import kernel
-from pathlens.models.binn.module import Binn
 from pathlens.models.binn.training import outputs
 from pathlens.models.binn.wiring import wire
 from pathlens.models.lanes import scalars
@@ -31,7 +30,7 @@ def test_kernel_sparse_and_dense_networks_agree_in_outputs_and_gradients(samples
     wiring = wire(random_network(), 3, covariates=2, sigmoid_heads=sigmoid)
     weights, random = random_weights(wiring, dtype=dtype), np.random.default_rng(1)
     x, pull = (random.normal(size=(samples, width)).astype(dtype) for width in (wiring.inputs + 2, 3))
-    sparse, dense = Binn.from_weights(wiring, weights, 0), dense_binn(wiring, weights)
+    sparse, dense = sparse_binn(wiring, weights), dense_binn(wiring, weights)
     for module in (sparse, dense):
         np.testing.assert_allclose(outputs(wiring, weights, x), module(torch.tensor(x)).detach(), atol=tolerance)
 

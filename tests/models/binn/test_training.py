@@ -4,16 +4,15 @@ import numpy as np
 import pytest
 import torch
 
-from dense_binn import flat, set_dropout
+from dense_binn import flat, set_dropout, sparse_binn
 from examples import random_network
 from pathlens.models.binn import training
 from pathlens.models.binn.epoch import Steps, random_bits, run_epoch, shuffle
 from pathlens.models.binn.kernel import draw_dropout, new_batch
-from pathlens.models.binn.module import Binn
 from pathlens.models.binn.wiring import wire
 from pathlens.models.lanes import scalars
 from pathlens.models.learner import Job
-from pathlens.models.objective import probabilities
+from pathlens.models.objective import Loss, predictions
 from pathlens.values.fitted import Weights
 from pathlens.values.settings import Settings
 
@@ -22,7 +21,7 @@ LABELS = np.arange(60) % 3
 TARGETS = np.column_stack([LABELS, np.ones(60)])
 VIEWS = RANDOM.normal(size=(2, 60, 70)) + 1.5 * (LABELS[:, None] == np.arange(70) % 10)
 JOBS = [
-    Job(view, np.arange(size), np.arange(48, 60), TARGETS, (0, view, repeat, 0))
+    Job(view, np.arange(size), np.arange(48, 60), TARGETS, np.zeros((1, 3)), (0, view, repeat, 0))
     for repeat, (view, size) in enumerate([(0, 31), (1, 17), (1, 26), (0, 32)])
 ]
 
@@ -30,7 +29,7 @@ JOBS = [
 def train_alone_in_torch(wiring, job, steps):
     """Plain torch and its Adam, on the batches and dropout masks that the model's key gives."""
     start = training.new_stack(wiring, [job], 0.3, np.dtype(float))
-    module = Binn.from_weights(wiring, Weights(start.parameters, start.means, start.variances), 0).train()
+    module = sparse_binn(wiring, Weights(start.parameters, start.means, start.variances)).train()
     optimiser = torch.optim.Adam(module.parameters(), 0.01, weight_decay=0.001)
     rows, key, gates = job.fit.copy(), start.keys[0], new_batch(wiring, 32, float).gates
     for step in range(1, steps + 1):
@@ -52,7 +51,7 @@ def train_alone_in_torch(wiring, job, steps):
 def test_a_stacked_model_equals_the_same_model_trained_alone(sigmoid):
     wiring = wire(random_network(), 3, sigmoid_heads=sigmoid)
     stack = training.new_stack(wiring, JOBS, 0.3, np.dtype(float))
-    steps, batch = Steps(int(training.loss_of(wiring)), 32, 0.2, 0.001), new_batch(wiring, 32, float)
+    steps, batch = Steps(int(Loss.SHARES if sigmoid else Loss.SOFTMAX), 32, 0.2, 0.001), new_batch(wiring, 32, float)
     taken = np.array([5, 5, 2, 5])
     for step in range(5):
         run_epoch(wiring, stack, VIEWS, steps, np.full(4, 0.01), step < taken, batch, np.zeros((4, 2)))
@@ -65,19 +64,19 @@ def test_a_stacked_model_equals_the_same_model_trained_alone(sigmoid):
 def test_a_model_depends_on_neither_its_stack_nor_the_workers(monkeypatch):
     wiring, views, settings = wire(random_network(), 3), VIEWS.astype(np.float32), Settings(batch_size=10)
     monkeypatch.setattr(training, "workers", lambda: 1)
-    together, _ = training.fit(wiring, views, JOBS * 2, settings)
+    together, _ = training.fit(wiring, Loss.SOFTMAX, views, JOBS * 2, settings)
     for model, job in enumerate(JOBS):
-        alone, _ = training.fit(wiring, views, [job], settings)
+        alone, _ = training.fit(wiring, Loss.SOFTMAX, views, [job], settings)
         np.testing.assert_array_equal(alone.parameters[0], together.parameters[model])
 
 
 def test_training_stops_early_and_keeps_the_best_epoch():
     wiring, views = wire(random_network(), 3), VIEWS.astype(np.float32)
     job = replace(JOBS[0], targets=np.column_stack([np.random.default_rng(1).permutation(LABELS), np.ones(60)]))
-    weights, losses = training.fit(wiring, views, [job], Settings())
+    weights, losses = training.fit(wiring, Loss.SOFTMAX, views, [job], Settings())
     watched = losses[0, np.isfinite(losses[0, :, 1]), 1]
-    assert len(watched) < 40
-    chances = probabilities(training.loss_of(wiring), training.outputs(wiring, weights, views[0, job.watch]))
+    assert len(watched) < Settings().epochs / 2
+    chances = predictions(Loss.SOFTMAX, training.outputs(wiring, weights, views[0, job.watch]))
     loss = -np.log(chances[np.arange(12), job.targets[job.watch, 0].astype(int)]).mean()
     assert loss == pytest.approx(watched.min(), abs=1.1e-3)
 
@@ -86,5 +85,5 @@ def test_samples_outside_a_job_are_never_read():
     wiring, views = wire(random_network(), 3), VIEWS.astype(np.float32)
     spoiled = views.copy()
     spoiled[:, 32:48] = np.nan
-    clean, dirty = (training.fit(wiring, given, JOBS, Settings())[0] for given in (views, spoiled))
+    clean, dirty = (training.fit(wiring, Loss.SOFTMAX, given, JOBS, Settings())[0] for given in (views, spoiled))
     np.testing.assert_array_equal(clean.parameters, dirty.parameters)

@@ -1,43 +1,22 @@
-import numpy as np
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from encoders import assert_engines_agree, random_encoder, side_by_side
 from pathlens.models.pathgnn.architecture import Architecture, kept_count
 from pathlens.models.pathgnn.engines import FusedEngine, GeometricEngine
-from pathlens.models.pathgnn.geometric import Encoder, select
+from pathlens.models.pathgnn.geometric import select
 
 graph = st.integers(1, 20).flatmap(
-    lambda nodes: st.tuples(st.just(nodes), st.sets(st.tuples(*[st.integers(0, nodes - 1)] * 2), max_size=40).map(sorted))
+    lambda nodes: st.tuples(
+        st.just(nodes), st.sets(st.tuples(*[st.integers(0, nodes - 1)] * 2), max_size=40).map(sorted)
+    )
 )
-architectures = st.builds(Architecture, st.integers(1, 4), st.integers(0, 2), st.integers(0, 2))
+architectures = st.builds(
+    Architecture, st.integers(1, 4), st.integers(0, 2), st.integers(0, 2), st.sampled_from([1e-5, 0.1])
+)
 RING = (12, [(node, (node + 1) % 12) for node in range(12)] + [(0, 5), (3, 9)])
-
-
-def side_by_side(graphs):
-    starts = np.cumsum([0] + [nodes for nodes, _ in graphs])
-    edges = [np.array(pairs, int).reshape(-1, 2) + first for (_, pairs), first in zip(graphs, starts, strict=False)]
-    return starts, *np.concatenate(edges).T
-
-
-def random_encoder(architecture):
-    torch.manual_seed(0)
-    encoder = Encoder(architecture).double()
-    with torch.no_grad():
-        for parameter in encoder.parameters():
-            parameter += 0.2 * torch.randn_like(parameter)
-    return encoder
-
-
-def assert_engines_agree(arrays, architecture, x):
-    encoder, x = random_encoder(architecture), x.requires_grad_()
-    scores, levels = FusedEngine(*arrays, architecture)(encoder, x)
-    expected, _ = GeometricEngine(*arrays)(encoder, x, levels)
-    torch.testing.assert_close(scores, expected, atol=1e-9, rtol=0)
-    pull, leaves = torch.randn_like(scores), [x, *encoder.parameters()]
-    for ours, theirs in zip(*(torch.autograd.grad(found, leaves, pull) for found in (scores, expected)), strict=True):
-        torch.testing.assert_close(ours, theirs, atol=1e-6, rtol=0)
 
 
 @settings(max_examples=80)
@@ -46,11 +25,6 @@ def test_the_kernel_equals_pytorch_geometric_in_outputs_and_every_gradient(graph
     arrays = side_by_side(graphs)
     x = torch.randn(arrays[0][-1], patients, dtype=torch.float64, generator=torch.Generator().manual_seed(1))
     assert_engines_agree(arrays, architecture, x.round() if ties else x)
-
-
-def test_the_same_on_the_real_graphs(real_graphs):
-    arrays = side_by_side([(len(each.molecules), np.column_stack([each.sources, each.targets])) for each in real_graphs])
-    assert_engines_agree(arrays, Architecture(), torch.randn(48_471, 2, dtype=torch.float64))
 
 
 def test_selection_keeps_the_best_four_fifths_and_of_equals_the_first():

@@ -57,9 +57,7 @@ def run_document(run: Run) -> dict[str, Any]:
 
 def print_run(run: Run) -> None:
     info = run.info
-    say(
-        f"\nRun {info.name!r}: {info.cv.samples:,} samples of {info.cv.patients:,} patients, {info.features_used:,} features"
-    )
+    say(f"\nRun {info.name!r}: {info.cv.samples:,} samples of {info.cv.patients:,} patients")
     say(f"Knowledge: {', '.join(map(str, info.sources))}")
     print_table(score_table(info.cv, brief=True), f"Cross-validation ({info.settings.folds} folds, 95% intervals)")
     say(info.cv.verdict)

@@ -12,6 +12,8 @@ from pathlens.api.graphql.context import First, Info, Offset
 from pathlens.cypher import knowledge
 from pathlens.cypher.knowledge import Properties, Relation
 
+_PATHWAYS = list[Annotated["Pathway", strawberry.lazy(__name__)]]
+
 
 @dataclass
 class Family:
@@ -53,13 +55,11 @@ def _property(name: str, kind: Any, description: str) -> Any:
     return field(resolver=resolve, graphql_type=kind, description=description, init=False)
 
 
-def _related(relation: Relation, kind: str, description: str) -> Any:
+def _related(relation: Relation, kind: Any, description: str) -> Any:
     def resolve(root: Any, info: Info, first: First = 100, offset: Offset = 0) -> Any:
         return root.related(info, relation, first, offset)
 
-    return field(
-        resolver=resolve, graphql_type=list[Annotated[kind, strawberry.lazy(__name__)]], description=description
-    )  # type: ignore[valid-type]
+    return field(resolver=resolve, graphql_type=kind, description=description)
 
 
 @strawberry.type(description="One release of one knowledge base for one species.")
@@ -84,7 +84,7 @@ class Molecule(_Known):
     entrez = _property("entrez", list[str], "Entrez ids.")
     ensembl = _property("ensembl", list[str], "Ensembl gene ids.")
     importance = _property("importance", float | None, "In the active run.")
-    pathways = _related("pathways", "Pathway", "The pathways to which it is annotated.")
+    pathways = _related("pathways", _PATHWAYS, "The pathways to which it is annotated.")
 
 
 @strawberry.type(description="An edge of a pathway's topology.")
@@ -103,9 +103,9 @@ class Pathway(_Known):
     name = _property("displayName", str, "Its title.")
     source = _property("source", str, "Its source's id.")
     importance = _property("importance", float | None, "In the active run.")
-    parents = _related("parents", "Pathway", "The pathways that it is part of.")
-    children = _related("children", "Pathway", "Its parts.")
-    members = _related("members", "Molecule", "The molecules annotated to it, not counting its children's.")
+    parents = _related("parents", _PATHWAYS, "The pathways that it is part of.")
+    children = _related("children", _PATHWAYS, "Its parts.")
+    members = _related("members", list[Molecule], "The molecules annotated to it, not counting its children's.")
 
     @field(description="Its edges, directed ones first; empty unless its source has topologies.")
     def interactions(self, info: Info, first: First = 100, offset: Offset = 0) -> list[Interaction]:

@@ -60,7 +60,7 @@ function fillEvidence(node) {
     Importance: number(node.importance) + (node.spread === null ? "" : ` ± ${number(node.spread)}`),
     z: number(node.z),
     q: node.q === null ? "not computed" : `${number(node.q)} (${supported(node) ? "supported" : "not supported"})`,
-    [`Effect, ${node.contrast}`]: node.effect && (node.effect > 0 ? "higher levels raise it" : "higher levels lower it"),
+    [`Effect, ${node.contrast}`]: node.effect && (node.effect > 0 ? "higher levels raise the output" : "higher levels lower the output"),
     "Carried by": node.carriers?.join(", "),
     "Over-representation q": number(node.oraQ),
     igZ: number(node.igZ),

@@ -7,14 +7,16 @@ const { name = "demo", top = [{ id: "ESR1" }] } = first.runs[0] ?? {};
 const run = `run(name: ${JSON.stringify(name)})`;
 
 const examples = [
-  `query Top {
+  `# Top
+{
   ${run} {
     finding
     cv { verdict }
     top(layer: 0, first: 10) { name importance z q }
   }
 }`,
-  `query Downstream {
+  `# Downstream
+{
   ${run} {
     downstream(of: ${JSON.stringify(top[0].id)}, minShare: 0.05) {
       nodes { id name layer share q }
@@ -22,10 +24,12 @@ const examples = [
     }
   }
 }`,
-  `query Groups {
+  `# Groups
+{
   ${run} { groups(first: 3) { name z q carriers } }
 }`,
-  `query Knowledge {
+  `# Knowledge
+{
   pathway(id: "Apoptosis") { id parents { name } children { name members(first: 5) { name } } }
 }`,
 ];

@@ -31,8 +31,9 @@ class Plot(Figure):
         super().__init__((width, height), layout="constrained")
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
+        options.setdefault("dpi", 150)
         with rc_context(STYLE):
-            super().savefig(*arguments, **{"dpi": 150} | options)
+            super().savefig(*arguments, **options)
 
     def _repr_svg_(self) -> str:
         text = io.StringIO()

@@ -46,7 +46,7 @@ def top(run: Run) -> Plot:
 
 
 def volcano(run: Run) -> Plot:
-    """Differential expression. Blue marks what the network's evidence supports; the three highest DE scores are named."""
+    """Differential expression. Blue is what the network's evidence supports. The 3 highest DE scores are named."""
     contrasts = list(run.biomarkers.groupby("contrast", sort=False))[:9]
     columns = min(3, len(contrasts))
     plot = Plot(max(5, 3.4 * columns), 3.1 * -(-len(contrasts) // columns))
@@ -73,7 +73,7 @@ def volcano(run: Run) -> Plot:
 
 
 def bias(run: Run) -> Plot:
-    """Importance and z of the molecules against the DE score and against their number of pathways, with Spearman's r."""
+    """Importance and z of the molecules against their DE score and their number of pathways, with Spearman's r."""
     inputs = run.units.query("layer == 0")
     across = {
         "DE score": run.table("biomarkers").groupby("input")["de_score"].max(),
@@ -146,7 +146,7 @@ def abundance(run: Run) -> Plot:
             places,
             np.nan_to_num(third - first),
             0.85 * width,
-            np.nan_to_num(first, nan=np.nanmin(run.levels.logs)),
+            np.nan_to_num(first, nan=float(np.nanmin(run.levels.logs))),
             color=colour(index),
         )
         levels.hlines(middle, places - width / 2, places + width / 2, "white", linewidth=1)

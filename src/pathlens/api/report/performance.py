@@ -123,7 +123,8 @@ def survival(run: Run) -> Plot | None:
             )
             at_risk.append(np.append(curve.at_risk, 0)[np.searchsorted(times, years)])
         q = "" if pd.isna(node.q) else f", q {node.q:.2g}"
-        title = f"{short(node.name, 40)}\nHR {split.hazard_ratio:.2f} ({split.low:.2f} to {split.high:.2f}), p {split.p:.1g}{q}"
+        ratio = f"HR {split.hazard_ratio:.2f} ({split.low:.2f} to {split.high:.2f})"
+        title = f"{short(node.name, 40)}\n{ratio}, p {split.p:.1g}{q}"
         axes.set_xticks(years, [f"{year:g}\n{high}\n{low}" for year, high, low in zip(years, *at_risk, strict=True)])
         axes.set(xlim=(0, years[-1]), ylim=(0, 1.02), xlabel="Years; at risk in high, low", ylabel="Survival")
         axes.set_title(title, fontsize=8.5)

@@ -18,13 +18,15 @@ _RIBBON = [Path.MOVETO, *[Path.CURVE4] * 3, Path.LINETO, *[Path.CURVE4] * 3, Pat
 
 
 def draw(nodes: pd.DataFrame, links: pd.DataFrame) -> Plot:
-    """``nodes`` have label, column, size and colour, in their order from the top; ``links`` source, target, value, colour.
+    """``nodes`` have label, column, size and colour, from the top down; ``links`` source, target, value, colour.
 
     Each column fills the height, so sizes compare within a column only.
     """
     columns = nodes.groupby("column")["size"]
     height = max(2.5, columns.size().max() * _LINE + 2)
-    tall = (nodes["size"] / columns.transform("sum")).fillna(0) * (height - columns.transform("size") * _LINE) + 0.02
+    tall = (nodes["size"] / columns.transform("sum")).fillna(0) * (
+        height - columns.transform("size") * (_LINE + 0.02)
+    ) + 0.02
     nodes = nodes.assign(tall=tall, top=(tall + _LINE).groupby(nodes["column"]).cumsum() - tall - _LINE / 2)
     for end, other in (("source", "target"), ("target", "source")):
         links = links.iloc[np.argsort(nodes["top"][links[other]].to_numpy(), kind="stable")]
@@ -41,7 +43,7 @@ def draw(nodes: pd.DataFrame, links: pd.DataFrame) -> Plot:
     last = nodes["column"].max()
     plot = Plot(max(7, 2.25 * (last + 1)), height + 0.3)
     axes = plot.subplots()
-    axes.add_collection(PathCollection(ribbons, facecolors=links["colour"].tolist(), linewidths=0, alpha=0.3))
+    axes.add_collection(PathCollection(ribbons, facecolors=links["colour"].tolist(), linewidths=0, alpha=0.22))
     for node in nodes.itertuples():
         axes.add_patch(Rectangle((node.column, node.top), _BAR, node.tall, color=node.colour, linewidth=0))
         axes.text(node.column + 1.6 * _BAR, node.top + node.tall / 2, short(node.label), va="center", fontsize=7.5)
@@ -99,6 +101,7 @@ def _traversal(found: Traversal) -> Plot:
 
 def _leading(run: Run, *, pathway: bool) -> str:
     units = run.units.query("shown and (layer > 0) == @pathway")
+    units = units[units["layer"] == units["layer"].min()]
     return units.sort_values(["z", "importance"], ascending=False)["id"].iloc[0]
 
 
@@ -108,5 +111,5 @@ def downstream(run: Run, node: str | None = None) -> Plot:
 
 
 def upstream(run: Run, node: str | None = None) -> Plot:
-    """What feeds the pathway with the strongest evidence. Blue nodes are supported."""
-    return _traversal(subgraph(run, node or _leading(run, pathway=True), direction="upstream", min_share=0, first=45))
+    """What feeds the lowest layer's pathway with the strongest evidence. Blue nodes are supported."""
+    return _traversal(subgraph(run, node or _leading(run, pathway=True), direction="upstream", min_share=0, first=25))

@@ -5,8 +5,9 @@ UNWIND $keys AS key
 MATCH (node:Pathlens {key: key}) USING INDEX node:Pathlens(key)
 CALL (node) {
   MATCH (node)-[edge:hasEvent|memberOf]-(other:Pathlens)
-  WHERE (type(edge) = 'hasEvent') = ($relation IN ['parents', 'children'])
-    AND (startNode(edge) = node) = ($relation IN ['children', 'pathways'])
+  WHERE $relation = CASE WHEN type(edge) = 'hasEvent' AND startNode(edge) = node THEN 'children'
+                         WHEN type(edge) = 'hasEvent' THEN 'parents'
+                         WHEN startNode(edge) = node THEN 'pathways' ELSE 'members' END
   RETURN other ORDER BY other.displayName, other.key SKIP $offset LIMIT $first
 }
 WITH key, other LIMIT $most

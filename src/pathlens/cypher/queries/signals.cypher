@@ -3,5 +3,5 @@
 UNWIND $units AS number
 MATCH (unit:Pathlens {key: $uid + '/' + toString(number)}) USING INDEX unit:Pathlens(key)
 MATCH (unit)-[edge:signals]-(next:Pathlens)
-WHERE (startNode(edge) = unit) = $forward
+WHERE unit = CASE WHEN $forward THEN startNode(edge) ELSE endNode(edge) END
 RETURN collect([unit.index, unit.node, next.index, next.node, coalesce(edge.classFlow[$index], edge.flow)])

@@ -21,7 +21,7 @@ from pathlens.values.settings import Settings
 if TYPE_CHECKING:
     from pathlens.models.torch_training import TorchPredictor
 
-_RETRAININGS_AT_ONCE = 10
+_RETRAININGS_AT_ONCE = 25
 
 
 class BinnLearner:

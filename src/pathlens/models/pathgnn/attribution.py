@@ -23,7 +23,7 @@ _QUICK_STEPS = 3
 
 
 def head_multipliers(head: Head, inputs: Tensor, *, centred: bool, exact: bool) -> Floats:
-    """The mean gradient on the way to ``inputs``, ``[sample, output, input]``. Logits are ``centred`` over the classes."""
+    """The mean gradient on the way to ``inputs``, ``[sample, output, input]``. Logits are first ``centred``."""
 
     def output(x: Tensor) -> Tensor:
         outputs = head(x)
@@ -36,7 +36,7 @@ def head_multipliers(head: Head, inputs: Tensor, *, centred: bool, exact: bool) 
         for target in range(outputs - centred)
     ]
     # Centred logits sum to zero, so the last follows from the others.
-    return torch.stack([*found, -sum(found)] if centred else found, 1).detach().cpu().numpy()  # type: ignore[arg-type,list-item]
+    return torch.stack([*found, -sum(found)] if centred else found, 1).detach().cpu().numpy()  # type: ignore[list-item]
 
 
 def _scores(module: PathGnn, nodes: Tensor, levels: Tensor) -> Tensor:

@@ -94,7 +94,7 @@ def new_room(architecture: Architecture, nodes: int, dtype: DTypeLike) -> Room:
 
     blocks, summary = architecture.blocks + 1, 2 * architecture.blocks + HIDDEN_ROWS
     parts = [lane_array((blocks, count * nodes), PATIENTS, dtype) for count in (1, 1, 1, 4, STEPS)]
-    traces = Trace(*(rows(blocks, nodes) for _ in range(4)), rows(blocks, STEPS * STEP_ROWS + 2), *parts)
+    traces = Trace._make([*(rows(blocks, nodes) for _ in range(4)), rows(blocks, STEPS * STEP_ROWS + 2), *parts])
     return Room(
         traces, rows(summary), rows(summary), rows(nodes), rows(nodes), rows(nodes), rows(8), rows(nodes // 4 + 2)
     )

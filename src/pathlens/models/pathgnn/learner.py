@@ -94,7 +94,9 @@ class PathGnnLearner:
     ) -> Iterator[Floats]:
         """Only the head is retrained. It alone tells pathways apart, since they all share the encoder."""
         x, units = self._predictor.tensor(views[view]), len(self.network.ids)
-        inputs, parts, real = [], [], []
+        inputs: list[torch.Tensor] = []
+        parts: list[Floats] = []
+        real = []
 
         def attributions(head: Head, model: int) -> Floats:
             return self._routes.units(*self._multipliers(head, inputs[model][rows], exact=False), parts[model])[

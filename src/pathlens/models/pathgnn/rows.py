@@ -82,7 +82,7 @@ def weights(typer: Any, parameters: Any, index: Any) -> Any:
         parts = [repeat(builder, builder.extract_value(values, feature), PATIENTS) for feature in range(WIDTH)]
         while len(parts) > 1:
             lanes = range(2 * parts[0].type.count)
-            parts = [_shuffle(builder, *parts[first : first + 2], lanes) for first in range(0, len(parts), 2)]
+            parts = [_shuffle(builder, parts[first], parts[first + 1], lanes) for first in range(0, len(parts), 2)]
         return parts[0]
 
     return LanesType(parameters.dtype, WIDTH * PATIENTS)(parameters, index), emit

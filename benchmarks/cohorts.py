@@ -1,0 +1,104 @@
+"""Scores on the real cohorts, beside the controls and the papers. Name parts to run only those."""
+
+import sys
+import time
+
+from benchmarks.harness import (
+    OUTCOMES,
+    cohort,
+    header,
+    load_topologies,
+    prepared,
+    roc_auc,
+    row,
+    scores_of,
+    scratch_workspace,
+    train,
+)
+from pathlens.models.study import cross_validate
+
+BINN_CONTROLS = ["binn", "ridge", "forest", "covariates", "missingness", "shuffled"]
+PATHGNN_CONTROLS = ["pathgnn", "covariates", "ridge", "forest", "dnn", "pathway_dnn", "shuffled", "no_edges"]
+ABLATIONS = {
+    "default": {},
+    "GAT": {"convolution": "gat"},
+    "GCN": {"convolution": "gcn"},
+    "1 block": {"blocks": 1},
+    "5 blocks": {"blocks": 5},
+    "add readout": {"readout": "add"},
+    "mean readout": {"readout": "mean"},
+}
+
+
+def binn():
+    header("Cohort", *BINN_CONTROLS)
+    for name, outcome in OUTCOMES.items():
+        found = scores_of(train(*cohort(name), **outcome, permutations=0).info.cv)
+        row(name, *(found.get(model, "") for model in BINN_CONTROLS))
+
+
+def binn_paper():
+    header(
+        "Cohort",
+        "Preset",
+        "CV ROC-AUC",
+        "CV PR-AUC",
+        "Test ROC-AUC",
+        "Test accuracy",
+        "Ridge, test ROC-AUC",
+        "Rand: importance",
+        "Rand: DE",
+    )
+    matrix, sheet = cohort("aki")
+    covid = {"target": "label", "test": cohort("covid_innsbruck")}
+    cases = {
+        "AKI": (
+            matrix,
+            sheet.with_name("samples_train.tsv"),
+            {"target": "group", "test": (matrix, sheet.with_name("samples_test.tsv"))},
+        ),
+        "COVID, by sample": (*cohort("covid_charite"), covid | {"group": "none"}),
+        "COVID, by patient": (*cohort("covid_charite"), covid),
+    }
+    for name, (*files, options) in cases.items():
+        for preset in ("default", "paper"):
+            info = train(*files, **options, preset=preset, folds=3, permutations=0).info
+            wanted = [(info.cv, "roc_auc"), (info.cv, "pr_auc"), (info.test, "roc_auc"), (info.test, "accuracy")]
+            ours = [scores_of(*each)["binn"] for each in wanted]
+            row(name, preset, *ours, scores_of(info.test)["ridge"], info.rand_by_importance, info.rand_by_de_score)
+
+
+def pathgnn():
+    load_topologies()
+    header("Cohort", *PATHGNN_CONTROLS, "Seconds")
+    for name in ("tcga_luad", "tcga_lgg", "tcga_skcm"):
+        start = time.perf_counter()
+        found = scores_of(
+            train(*cohort(name), **OUTCOMES[name], model="pathgnn", baselines="all", permutations=0).info.cv
+        )
+        row(name, *(found[model] for model in PATHGNN_CONTROLS), round(time.perf_counter() - start))
+
+
+def ablations():
+    load_topologies()
+    header("Variant", "tcga_gbm_full, survival past 1 year", "tcga_brca, subtype")
+    cases = {
+        "tcga_gbm_full": {"time": "time_days", "event": "event", "horizon": "1y"},
+        "tcga_brca": OUTCOMES["tcga_brca"],
+    }
+    for variant, options in ABLATIONS.items():
+        pairs = (
+            prepared(*cohort(name), **outcome, **options, model="pathgnn", ensemble=1)
+            for name, outcome in cases.items()
+        )
+        row(
+            variant,
+            *(roc_auc(split, cross_validate(variant, learner, split, final=False)[0]) for learner, split in pairs),
+        )
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (binn, binn_paper, pathgnn, ablations)}
+    with scratch_workspace():
+        for chosen in sys.argv[1:] or parts:
+            parts[chosen]()

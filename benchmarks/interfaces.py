@@ -66,9 +66,8 @@ def over_http(workspace, folder):
                     row(name, *map(duration, (alone[name], ours, bare, empty)), f"{ours / (bare + empty):.1f}x")
                 with ThreadPoolExecutor(CLIENTS) as pool:
                     answers = list(pool.map(ask, list(WALKS.values()) * 5 * CLIENTS))
-                print(
-                    f"\n{CLIENTS} clients at once: {sum('errors' in each for each in answers)} errors in {len(answers)} answers"
-                )
+                errors = sum("errors" in each for each in answers)
+                print(f"\n{CLIENTS} clients at once: {errors} errors in {len(answers)} answers")
         finally:
             server.terminate()
 

@@ -3,6 +3,7 @@
 import csv
 import warnings
 from contextlib import contextmanager
+from urllib.parse import quote
 
 import networkx
 import numpy as np
@@ -93,16 +94,19 @@ def test_hostile_names_stay_text_in_the_pages_the_graph_and_the_tables(address, 
     run = pathlens.train(matrix.rename(columns=samples), sheet, target="state", name="odd", source=source.id, **QUICK)
     assert sorted(cypher("MATCH (u:Unit {run: 'odd', layer: 1}) RETURN u.name")) == [[name] for name in sorted(HOSTILE)]
     assert len(pathlens.upstream(run, HOSTILE[1], sample=HOSTILE[1], min_share=0).nodes) == 3
-    for name in HOSTILE:
-        with pytest.raises(pathlens.PathlensError, match="cannot name a run"):
-            pathlens.train(matrix.rename(columns=samples), sheet, target="state", name=name)
+    for name in [*HOSTILE, "../up"]:
+        copy = pathlens.import_run(pathlens.export_run(run, tmp_path / "run.zip"), name=name)
+        assert (copy.path.parent, pathlens.open_run(name).name) == (run.path.parent, name)
+        assert pathlens.top(name).equals(pathlens.top(run))
 
+    run = pathlens.open_run(HOSTILE[0])
     report = pathlens.report(run, files=tmp_path / "files")
     assert (tmp_path / "files/network.pdf").read_bytes().startswith(b"%PDF")
     with clean_page() as page:
         page.goto(report.as_uri())
         expect(page.locator("table", has_text="Leading pathways")).to_contain_text(HOSTILE[0])
-        page.goto(f"{address}/#run=odd&node=APOB&share=0")
+        expect(page.locator("h1")).to_have_text(HOSTILE[0])
+        page.goto(f"{address}/#run={quote(HOSTILE[0])}&node=APOB&share=0")
         expect(page.locator("#sankey")).to_contain_text(HOSTILE[0])
         with page.expect_download() as saved:
             page.click("#save-csv")

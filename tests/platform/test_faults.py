@@ -100,7 +100,7 @@ def test_a_kill_during_the_first_download_and_a_corrupt_jar(home, workspace, tmp
 
 
 def test_kills_during_a_load_leave_no_half_source(home, server, tmp_path):
-    members = [(f"Q{number:05}", f"P{number % 50}") for number in range(30_000)]
+    members = [(f"Z{number:05}", f"P{number % 50}") for number in range(30_000)]
     folder = write_reactome(
         tmp_path, [("top", f"P{number}") for number in range(50)], [*members, ("P04114", "P1"), ("P08571", "P2")]
     )

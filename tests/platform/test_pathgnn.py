@@ -160,3 +160,14 @@ def test_a_pathway_planted_on_the_real_graphs_ranks_in_the_top_ten(real):
         matrix, sheet, target="state", model="pathgnn", source=real.id, **QUICK | {"ensemble": 1, "epochs": 8}
     )
     assert chosen.id in set(pathlens.top(run, layer=1, first=10)["id"])
+
+
+def test_a_network_of_bindings_alone_trains_on_a_number(tmp_path):
+    matrix, sheet = survival_cohort(40)
+    pairs = pd.DataFrame({"source": matrix.index[:12], "target": matrix.index[1:13]})
+    pairs.to_csv(tmp_path / "pairs.csv", index=False)
+    source = pathlens.load("sif", tmp_path / "pairs.csv")
+    options = QUICK | {"write_report": True, "permutations": 2, "min_genes": 5, "edges": "all"}
+    run = pathlens.train(matrix, sheet, target="age", model="pathgnn", source=source.id, **options)
+    assert pathlens.top(run, layer=1)[["id", "measured_edges"]].to_numpy().tolist() == [["pairs", 24]]
+    assert len(pathlens.downstream(run, "APOB", via="interactions").nodes) == 1

@@ -93,7 +93,7 @@ def test_every_row_is_accounted_for(reactome):
         ({"folds": 1}, "folds must lie between 2"),
         ({"epoch": 3}, "no option epoch. Did you mean epochs"),
         ({"layering": "odd"}, "layering cannot be 'odd'"),
-        ({"name": "../up"}, "cannot name a run"),
+        ({"name": " padded"}, "cannot name a run"),
         ({"name": "planted"}, "There is a run 'planted' already"),
         ({"test": planted_cohort()}, "90 test samples are identical to training samples"),
     ],

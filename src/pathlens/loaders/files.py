@@ -15,13 +15,14 @@ MAX_BYTES = 1 << 30
 MAX_MEMBERS = 100_000
 
 
-def _read_within_limit(stream: IO[bytes], path: Path, used: int = 0) -> bytearray:
-    content = bytearray()
-    while chunk := stream.read(1 << 22):
-        content += chunk
-        if used + len(content) > MAX_BYTES:
+def _read_within_limit(stream: IO[bytes], path: Path, used: int = 0) -> bytes:
+    chunks = []
+    while chunk := stream.read(1 << 20):
+        chunks.append(chunk)
+        used += len(chunk)
+        if used > MAX_BYTES:
             raise _too_large(path)
-    return content
+    return b"".join(chunks)
 
 
 def _too_large(path: Path) -> InputError:
@@ -42,7 +43,7 @@ def read_bytes(path: Path) -> bytes:
         if path.suffix.lower() != ".gz":
             return path.read_bytes()
         with pa.input_stream(path, compression="gzip") as stream:
-            return bytes(_read_within_limit(stream, path))
+            return _read_within_limit(stream, path)
     except OSError as error:
         raise InputError(f"{path} could not be read: {error}") from None
 
@@ -66,7 +67,7 @@ def members_of(path: Path) -> Iterator[tuple[str, bytes]]:
             if count == MAX_MEMBERS:
                 raise InputError(f"{path} holds more than {MAX_MEMBERS:,} files, which is the limit.")
             if not Path(name).name.startswith("."):
-                content = bytes(_read_within_limit(stream, path, used))
+                content = _read_within_limit(stream, path, used)
                 used += len(content)
                 yield name, content
     except (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:

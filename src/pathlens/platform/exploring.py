@@ -158,7 +158,7 @@ def run_info(run: "str | Run") -> RunInfo:
 
 def folder_of(info: RunInfo) -> "Run":
     """The folder of a run in the graph, for what the graph does not hold."""
-    return _opened(current().runs / info.name, info.uid)
+    return _opened(current().run_folder(info.name), info.uid)
 
 
 @lru_cache(4)

@@ -2,7 +2,7 @@
 
 import inspect
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -44,25 +44,23 @@ def load(kind: str, *paths: str | PathLike[str] | None, dry_run: bool = False, *
 
 
 def _add(knowledge: Knowledge) -> Source:
-    source = add_source(knowledge)
-    if source.interactions:
-        molecules = knowledge.annotations[["namespace", "molecule"]].drop_duplicates().to_numpy()
-        if source.species == HUMAN and (
-            unknown := [":".join(each) for each in molecules if not describe_molecule(*each).symbols]
-        ):
-            note(
-                f"{len(unknown):,} of its {len(molecules):,} molecules are not in the gene table: "
-                f"{listing(unknown, 3)}."
-            )
-        ids = knowledge.pathways["id"].tolist()
-        if (hierarchy := hierarchy_for(source, ids)) and (
-            apart := sorted(set(ids) - set(lineages(current().graph, hierarchy, ids)))
-        ):
-            note(
-                f"{len(apart):,} of its {len(ids):,} pathways are not in {hierarchy}, and so have no ancestors: "
-                f"{listing(apart, 5)}."
-            )
-    return source
+    return add_source(_joined(knowledge) if knowledge.source.interactions else knowledge)
+
+
+def _joined(knowledge: Knowledge) -> Knowledge:
+    """Topologies whose untitled pathways take the hierarchy's names. Says what could not be joined."""
+    source, ids, names = knowledge.source, knowledge.pathways["id"].tolist(), knowledge.pathways["name"]
+    molecules = knowledge.annotations[["namespace", "molecule"]].drop_duplicates().to_numpy()
+    unknown = [":".join(each) for each in molecules if not describe_molecule(*each).symbols]
+    if unknown and source.species == HUMAN:
+        note(f"{len(unknown):,} of {len(molecules):,} molecules are not in the gene table: {listing(unknown, 3)}.")
+    if (hierarchy := hierarchy_for(source, ids)) is None:
+        return knowledge
+    found = lineages(current().graph, hierarchy, ids)
+    if apart := sorted(set(ids) - set(found)):
+        note(f"{len(apart):,} of {len(ids):,} pathways are not in {hierarchy} (no ancestors): {listing(apart, 5)}.")
+    named = [found[id_].name if name == id_ and id_ in found else name for id_, name in zip(ids, names, strict=True)]
+    return replace(knowledge, pathways=knowledge.pathways.assign(name=named))
 
 
 @dataclass(frozen=True)

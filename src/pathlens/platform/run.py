@@ -229,10 +229,10 @@ def open_run(name: "str | Run") -> Run:
     """The workspace's run of that name."""
     if isinstance(name, Run):
         return name
-    folders = {path.name: path for path in sorted(current().runs.glob("[!.]*"))}
-    if name.strip() not in folders:
-        raise missing_run(name, list(folders))
-    return Run(folders[name.strip()])
+    workspace = current()
+    if name.strip() not in (names := workspace.run_names()):
+        raise missing_run(name, names)
+    return Run(workspace.run_folder(name.strip()))
 
 
 def predict(

@@ -1,6 +1,5 @@
 """Name, store, list, choose and delete the workspace's runs."""
 
-import re
 from collections.abc import Callable, Container
 from itertools import count
 from pathlib import Path
@@ -13,22 +12,22 @@ from pathlens.platform.atomic import draft_folder, publish, remove_folder
 from pathlens.platform.workspace import REPLACED, current
 from pathlens.progress import task
 
-_NAME = re.compile(r"\w([\w .+-]{0,58}[\w+-])?")
+MAX_NAME = 60
 
 
 def check_name(name: str, *, replace: bool) -> None:
-    if not _NAME.fullmatch(name):
-        raise InputError(f"{name!r} cannot name a run. Use up to 60 letters, digits, spaces and . _ + -")
+    if not (0 < len(name) <= MAX_NAME and name.isprintable() and name == name.strip()):
+        raise InputError(f"{name!r} cannot name a run. Use 1 to {MAX_NAME} characters, with no spaces at the ends.")
     workspace = current()
-    if not replace and ((workspace.runs / name).exists() or name in stored.run_uids(workspace.graph)):
+    if not replace and (workspace.run_folder(name).exists() or name in stored.run_uids(workspace.graph)):
         raise InputError(f"There is a run {name!r} already. Choose another name, or pass --replace.")
 
 
 def free_name(wanted: str, in_graph: Container[str]) -> str:
     """The first name like ``wanted`` that no run has."""
-    stem = wanted if _NAME.fullmatch(wanted) else re.sub(r"\W+", "-", wanted)[:50].strip("-") or "run"
-    names = (stem if number == 1 else f"{stem[:55]}-{number}" for number in count(1))
-    return next(name for name in names if not (name in in_graph or (current().runs / name).exists()))
+    stem = " ".join(wanted[:MAX_NAME].split())
+    names = (stem if number == 1 else f"{stem[: MAX_NAME - 5]}-{number}" for number in count(1))
+    return next(name for name in names if not (name in in_graph or current().run_folder(name).exists()))
 
 
 def store_run(wanted: str, save: Callable[[Path, str], None], *, replace: bool) -> Path:
@@ -43,7 +42,8 @@ def store_run(wanted: str, save: Callable[[Path, str], None], *, replace: bool) 
         in_graph = set()
     with workspace.writing():
         name = wanted if replace else free_name(wanted, in_graph)
-        folder, old = workspace.runs / name, workspace.runs / f"{REPLACED}{name}"
+        folder = workspace.run_folder(name)
+        old = folder.with_name(REPLACED + folder.name)
         with draft_folder(workspace.runs) as draft:
             save(draft, name)
             if folder.exists():
@@ -88,10 +88,10 @@ def delete_run(name: str) -> None:
     workspace, name = current(), name.strip()
     graph = workspace.graph
     with workspace.writing():
-        folders = {path.name: path for path in workspace.runs.glob("[!.]*")}
+        folders = workspace.run_names()
         if name not in (names := sorted({*folders, *stored.run_uids(graph)})):
             raise stored.missing_run(name, names)
         stored.delete_run(graph, name)
         if name in folders:
-            remove_folder(folders[name])
+            remove_folder(workspace.run_folder(name))
         workspace.remember_active(graph)

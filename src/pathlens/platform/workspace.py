@@ -1,12 +1,14 @@
 """The workspace: the folder that holds sources and runs, and the graph that mirrors them."""
 
 import atexit
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from threading import RLock
+from urllib.parse import unquote
 
 from filelock import FileLock
 
@@ -65,6 +67,13 @@ class Workspace:
                 shutil.rmtree(self.server.home / "data", ignore_errors=True)
         return self.graph
 
+    def run_folder(self, name: str) -> Path:
+        """A name is any text. What a file system would misread in it is percent-encoded."""
+        return self.runs / re.sub(r'[\\/:*?"<>|%]|^\.|\.$', lambda match: f"%{ord(match[0]):02X}", name)
+
+    def run_names(self) -> list[str]:
+        return [unquote(folder.name) for folder in _folders(self.runs)]
+
     def close(self) -> None:
         if self._graph is not None:
             self._graph.close()
@@ -90,7 +99,7 @@ class Workspace:
     def write_run(self, graph: Graph, name: str, *, activate: bool) -> None:
         from pathlens.platform.run_folder import RunFolder
 
-        runs.write_run(graph, RunFolder(self.runs / name).content, activate=activate)
+        runs.write_run(graph, RunFolder(self.run_folder(name)).content, activate=activate)
 
     def write_source(self, graph: Graph, folder: Path) -> None:
         from pathlens.loaders.identifiers import describe_molecule
@@ -137,7 +146,7 @@ class Workspace:
         for folder in _folders(self.runs):
             with _unless_damaged():
                 info = read_manifest(folder / "run.json", "run", RunInfo)
-                if info.name != folder.name:
+                if folder != self.run_folder(info.name):
                     raise PathlensError(f"{folder} holds the run {info.name!r}. Give the folder that name.")
                 if uids.get(info.name) != info.uid:
                     missing.append(info.name)

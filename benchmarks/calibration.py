@@ -43,15 +43,13 @@ def count_false_findings(title, name, simulate, trials, **options):
     row(title, trials, *(f"{share:.1%}" for share in shares), area)
 
 
+def null_header():
+    shares = "(Run, layer) pairs with q < 0.05", "Runs with a DE hit", "Runs with an ORA hit"
+    header("Outcome", "Runs", *shares, "Mean ROC-AUC")
+
+
 def nulls():
-    header(
-        "Outcome",
-        "Runs",
-        "(Run, layer) pairs with q < 0.05",
-        "Runs with a DE hit",
-        "Runs with an ORA hit",
-        "Mean ROC-AUC",
-    )
+    null_header()
     count_false_findings("aki, random", "aki", coin_per_patient, LABELLINGS)
     count_false_findings("covid_charite, random by patient", "covid_charite", coin_per_patient, LABELLINGS)
     count_false_findings(
@@ -65,14 +63,7 @@ def nulls():
 
 def pathgnn_nulls():
     load_topologies()
-    header(
-        "Outcome",
-        "Runs",
-        "(Run, layer) pairs with q < 0.05",
-        "Runs with a DE hit",
-        "Runs with an ORA hit",
-        "Mean ROC-AUC",
-    )
+    null_header()
     count_false_findings(
         "PathGNN (ensemble 1), aki, random", "aki", coin_per_patient, LABELLINGS // 2, model="pathgnn", ensemble=1
     )

@@ -1,7 +1,6 @@
 """Scores on the real cohorts, beside the controls and the papers. Name parts to run only those."""
 
 import sys
-import time
 
 from benchmarks.harness import (
     OUTCOMES,
@@ -70,13 +69,12 @@ def binn_paper():
 
 def pathgnn():
     load_topologies()
-    header("Cohort", *PATHGNN_CONTROLS, "Seconds")
+    header("Cohort", *PATHGNN_CONTROLS)
     for name in ("tcga_luad", "tcga_lgg", "tcga_skcm"):
-        start = time.perf_counter()
         found = scores_of(
             train(*cohort(name), **OUTCOMES[name], model="pathgnn", baselines="all", permutations=0).info.cv
         )
-        row(name, *(found[model] for model in PATHGNN_CONTROLS), round(time.perf_counter() - start))
+        row(name, *(found[model] for model in PATHGNN_CONTROLS))
 
 
 def ablations():

@@ -156,9 +156,8 @@ def test_a_pathway_planted_on_the_real_graphs_ranks_in_the_top_ten(real):
     )
     matrix.loc[[key.removeprefix("entrez:") for key in chosen.molecules], matrix.columns[::2]] += 1
     sheet = pd.DataFrame({"sample": matrix.columns, "state": np.arange(96) % 2})
-    run = pathlens.train(
-        matrix, sheet, target="state", model="pathgnn", source=real.id, **QUICK | {"ensemble": 1, "epochs": 8}
-    )
+    options = {name: value for name, value in QUICK.items() if name != "epochs"} | {"ensemble": 3}
+    run = pathlens.train(matrix, sheet, target="state", model="pathgnn", source=real.id, **options)
     assert chosen.id in set(pathlens.top(run, layer=1, first=10)["id"])
 
 

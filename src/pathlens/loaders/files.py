@@ -1,6 +1,7 @@
 """Open users' files: plain, gzipped, or many in a folder or archive."""
 
 import tarfile
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -16,13 +17,14 @@ MAX_MEMBERS = 100_000
 
 
 def _read_within_limit(stream: IO[bytes], path: Path, used: int = 0) -> bytes:
-    chunks = []
-    while chunk := stream.read(1 << 20):
-        chunks.append(chunk)
-        used += len(chunk)
-        if used > MAX_BYTES:
-            raise _too_large(path)
-    return b"".join(chunks)
+    # Large content waits in a temporary file, so that refusing it does not first cost as much memory as the limit.
+    with tempfile.SpooledTemporaryFile(max_size=MAX_BYTES // 4) as content:
+        while chunk := stream.read(1 << 20):
+            if used + content.tell() + len(chunk) > MAX_BYTES:
+                raise _too_large(path)
+            content.write(chunk)
+        content.seek(0)
+        return content.read()
 
 
 def _too_large(path: Path) -> InputError:
@@ -60,7 +62,7 @@ def is_archive(path: Path) -> bool:
 
 
 def members_of(path: Path) -> Iterator[tuple[str, bytes]]:
-    """The name and content of each visible file in a folder or archive. Nothing is unpacked to disk."""
+    """The name and content of each visible file in a folder or archive. No member's name is used as a path."""
     used = 0
     try:
         for count, (name, stream) in enumerate(_streams(path)):

@@ -101,6 +101,10 @@ def _settled(matrix: Matrix, rule: str) -> Matrix:
         twice = dict.fromkeys(name or "(no name)" for name in matrix.samples if fold(name) in repeated)
         raise InputError(f"{matrix.origin} has several samples named {listing(twice)}. Give each its own name.")
     rows, labels = pd.factorize(np.array([fold(label) for label in matrix.features], object))
+    if len(labels) < len(rows):
+        # A label with no value in any of its rows has nothing to merge: those rows are later dropped as unmeasured.
+        empty = np.bincount(rows, ~np.isnan(matrix.values).all(axis=1))[rows] == 0
+        rows, labels = pd.factorize(np.where(empty, -1 - np.arange(len(rows)), rows))
     if len(labels) == len(rows):
         return matrix
     first = np.unique(rows, return_index=True)[1]

@@ -76,7 +76,8 @@ def account_for_rows(cohort: Cohort, rows: Rows, network: Network) -> pd.DataFra
 
 def samples_of(cohort: Cohort, rows: Rows, network: Network, settings: Settings) -> Samples:
     """The inputs' measurements in the network's order, then the covariates."""
-    chosen = pd.Index(rows.labels).get_indexer([feature.label for feature in network.inputs])
+    row_of = {label: row for row, label in enumerate(rows.labels)}
+    chosen = np.array([row_of[feature.label] for feature in network.inputs])
     firsts = np.cumsum([0, *(len(matrix.features) for matrix in cohort.matrices)])
     blocks = np.searchsorted(firsts, chosen, "right") - 1
     values = np.empty((len(chosen) + len(cohort.clinical), len(cohort.samples)))

@@ -5,6 +5,9 @@ import math
 from pathlens.models.lanes import kernel
 from pathlens.values.arrays import Floats
 
+NEGLIGIBLE = 1e-15
+"""A smaller gradient counts as none."""
+
 
 @kernel
 def adam_step(
@@ -17,7 +20,7 @@ def adam_step(
     for i in range(len(parameters)):
         gradient = gradients[i] + penalty * parameters[i]
         # Weights that get no gradient decay toward subnormal numbers, on which processors crawl.
-        gradient = gradient if abs(gradient) > tiny * real(1e3) else zero
+        gradient = gradient if abs(gradient) > real(NEGLIGIBLE) else zero
         mean = real(0.9) * first[i] + real(0.1) * gradient
         first[i] = mean if abs(mean) > tiny else zero
         second[i] = max(real(0.999) * second[i] + real(0.001) * gradient * gradient, tiny * tiny)

@@ -1,4 +1,4 @@
-"""Train a torch module on any device, one job at a time: PathGNN, the dense controls, and a BINN on a GPU."""
+"""Train a torch module on any device, one job at a time: PathGNN and the dense controls."""
 
 import copy
 from collections.abc import Callable, Iterator, Sequence

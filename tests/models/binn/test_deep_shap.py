@@ -1,4 +1,5 @@
 import warnings
+from functools import partial
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import torch
 
 from dense_binn import dense_binn, random_weights
 from examples import random_network
+from pathlens.models.binn import device_shap
 from pathlens.models.binn.deep_shap import deep_lift, deep_shap
 from pathlens.models.binn.wiring import wire
 from pathlens.models.learner import Explanation
@@ -14,7 +16,7 @@ NETWORK = random_network()
 UNITS = len(NETWORK.ids)
 
 
-def explained(sigmoid, models=1, single_head=False):
+def explained(sigmoid, models=1, single_head=False, explain=deep_shap):
     wiring = wire(NETWORK, 3, covariates=2, sigmoid_heads=sigmoid)
     weights = random_weights(wiring, models, dtype=np.float32)
     if single_head:
@@ -22,7 +24,7 @@ def explained(sigmoid, models=1, single_head=False):
     background = np.random.default_rng(2).normal(size=(45, wiring.inputs + 2)).astype(np.float32)
     # Samples equal and nearly equal to the background test the slope's limit.
     x = np.concatenate([background[:3], background[3:5] + 1e-4, 2 * background[5:8]])
-    blocks = [vars(block) for block in deep_shap(wiring, weights, x, background)]
+    blocks = [vars(block) for block in explain(wiring, weights, x, background)]
     found = Explanation(
         *(np.concatenate([block[name] for block in blocks], int(name == "members")) for name in blocks[0])
     )
@@ -69,6 +71,14 @@ def test_every_layer_adds_up_and_every_units_flows_balance(sigmoid):
     inflow, outflow = (found.flows @ np.eye(UNITS)[ends] for ends in (NETWORK.targets, NETWORK.sources))
     np.testing.assert_allclose(inflow[..., 70:], attributions[..., 70:], atol=1e-5)
     np.testing.assert_allclose(outflow + to_head, attributions, atol=1e-5)
+
+
+@pytest.mark.parametrize("sigmoid", [False, True])
+def test_torch_explains_as_the_kernel_does(sigmoid, monkeypatch):
+    monkeypatch.setattr(device_shap, "_CELLS", 20_000 if sigmoid else 200_000)
+    in_torch = explained(sigmoid, 2, explain=partial(device_shap.deep_shap, device="cpu"))[0]
+    for name, expected in vars(explained(sigmoid, 2)[0]).items():
+        np.testing.assert_allclose(getattr(in_torch, name), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("sigmoid", [False, True])

@@ -70,6 +70,20 @@ def test_a_model_depends_on_neither_its_stack_nor_the_workers(monkeypatch):
         np.testing.assert_array_equal(alone.parameters[0], together.parameters[model])
 
 
+@pytest.mark.parametrize("loss", [Loss.SHARES, Loss.COX])
+def test_torch_trains_the_kernels_models(loss):
+    outputs = 3 if loss == Loss.SHARES else 1
+    wiring = wire(random_network(), outputs, sigmoid_heads=loss == Loss.SHARES)
+    jobs = [replace(job, start=np.zeros((1, outputs)), seed=(seed,)) for seed, job in enumerate(JOBS[:2] * 2)]
+    settings = Settings(batch_size=10, epochs=12, patience=2, learning_rate=0.02)
+    (kernel, expected), (in_torch, losses) = (
+        training.fit(wiring, loss, VIEWS, jobs, replace(settings, device=device)) for device in ("cpu", "cpu:0")
+    )
+    np.testing.assert_allclose(losses, expected, atol=1e-6)
+    for name, values in vars(kernel).items():
+        np.testing.assert_allclose(getattr(in_torch, name), values, atol=1e-5)
+
+
 def test_training_stops_early_and_keeps_the_best_epoch():
     wiring, views = wire(random_network(), 3), VIEWS.astype(np.float32)
     job = replace(JOBS[0], targets=np.column_stack([np.random.default_rng(1).permutation(LABELS), np.ones(60)]))

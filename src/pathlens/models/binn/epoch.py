@@ -66,6 +66,22 @@ def shuffle(rows: Ints, key: int) -> None:
 
 
 @inner
+def begin_epoch(stack: Stack, model: int, steps: Steps) -> int:
+    """Shuffle the rows that a model fits, and return its number of batches."""
+    shuffle(stack.rows[model, : stack.fitted[model]], random_bits(stack.keys[model], 2 * stack.steps[model] + 1))
+    return -(-stack.fitted[model] // steps.batch_size)
+
+
+@inner
+def begin_step(stack: Stack, model: int, steps: Steps, batch: Batch) -> float:
+    """Count a step, draw its dropout, and return batch norm's momentum."""
+    stack.steps[model] += 1
+    draw_dropout(batch.gates, steps.dropout, random_bits(stack.keys[model], 2 * stack.steps[model]))
+    # The first batches are averaged equally, so that the running statistics owe nothing to their start.
+    return max(MOMENTUM, 1 / stack.steps[model])
+
+
+@inner
 def _step(
     wiring: Wiring,
     stack: Stack,
@@ -77,20 +93,9 @@ def _step(
     gradients: Floats,
 ) -> float:
     """Set the gradients of one batch, and return its loss."""
-    stack.steps[model] += 1
-    step, parameters = stack.steps[model], stack.parameters[model]
+    momentum, parameters = begin_step(stack, model, steps, batch), stack.parameters[model]
     gather(wiring, x, rows, batch)
-    draw_dropout(batch.gates, steps.dropout, random_bits(stack.keys[model], 2 * step))
-    # The first batches are averaged equally, so that the running statistics owe nothing to their start.
-    forward(
-        wiring,
-        parameters,
-        stack.means[model],
-        stack.variances[model],
-        batch,
-        len(rows),
-        max(MOMENTUM, 1 / step),
-    )
+    forward(wiring, parameters, stack.means[model], stack.variances[model], batch, len(rows), momentum)
     outputs = np.empty((len(rows), wiring.outputs), x.dtype)
     output_gradients = np.empty_like(outputs)
     mean_of_heads(wiring, batch, outputs)
@@ -128,9 +133,7 @@ def run_epoch(
         if not active[model]:
             continue
         x, parameters, count = views[stack.views[model]], stack.parameters[model], stack.fitted[model]
-        rows = stack.rows[model, :count]
-        shuffle(rows, random_bits(stack.keys[model], 2 * stack.steps[model] + 1))
-        batches = -(-count // steps.batch_size)
+        rows, batches = stack.rows[model, :count], begin_epoch(stack, model, steps)
         losses[model, 0] = 0
         for index in range(batches):
             part = rows[index * count // batches : (index + 1) * count // batches]

@@ -32,10 +32,7 @@ class BinnLearner:
         self.loss, self._plain_loss = Loss.SHARES if sigmoid else loss, loss
 
     def fit(self, views: Floats, jobs: Sequence[Job], advance: Advance = lambda steps: None) -> tuple[Weights, Floats]:
-        if self.settings.device == "cpu":
-            weights, losses = training.fit(self.wiring, self.loss, views, jobs, self.settings, advance)
-        else:
-            weights, losses = self.in_torch().fit(views, jobs, advance)
+        weights, losses = training.fit(self.wiring, self.loss, views, jobs, self.settings, advance)
         if self.loss == Loss.SOFTMAX:
             # Softmax ignores what all classes share, so that part would be attribution without effect.
             heads = weights.parameters[:, self.wiring.heads_at :]
@@ -46,8 +43,7 @@ class BinnLearner:
         from pathlens.models.binn.module import Binn
         from pathlens.models.torch_training import TorchPredictor
 
-        build = partial(Binn, self.wiring, self.settings.dropout, self.settings.initial_spread)
-        return TorchPredictor(build, self.loss, self.settings)
+        return TorchPredictor(partial(Binn, self.wiring, self.settings.dropout), self.loss, self.settings)
 
     def weight_shapes(self) -> list[tuple[int, ...]]:
         return [(self.wiring.size,), (self.wiring.hidden,), (self.wiring.hidden,)]
@@ -73,17 +69,27 @@ class BinnLearner:
         return found
 
     def explain(self, weights: Weights, x: Floats, background: Floats) -> Iterator[Explanation]:
-        return deep_shap(self.wiring, weights, x, background)
+        if self.settings.device == "cpu":
+            return deep_shap(self.wiring, weights, x, background)
+        from pathlens.models.binn import device_shap
+
+        return device_shap.deep_shap(self.wiring, weights, x, background, self.settings.device)
+
+    def _lift(self, weights: Weights, x: Floats) -> Floats:
+        if self.settings.device == "cpu":
+            return deep_lift(self.wiring, weights, x)
+        blocks = self.explain(weights, x, np.zeros_like(x[:1]))
+        return np.concatenate([block.attributions[..., : len(self.network.ids)] for block in blocks])
 
     def held_out_attributions(
         self, weights: Weights, views: Floats, view: int, rows: Ints, retrainings: Sequence[Sequence[Job]]
     ) -> Iterator[Floats]:
         """Against the mean sample alone, which costs one backward pass. Retraining starts from scratch."""
         x = views[view][rows]
-        yield deep_lift(self.wiring, weights, x)
+        yield self._lift(weights, x)
         for first in range(0, len(retrainings), _RETRAININGS_AT_ONCE):
             retrained, _ = self.fit(
                 views, [job for jobs in retrainings[first : first + _RETRAININGS_AT_ONCE] for job in jobs]
             )
             for start in range(0, len(retrained), len(weights)):
-                yield deep_lift(self.wiring, retrained[start : start + len(weights)], x)
+                yield self._lift(retrained[start : start + len(weights)], x)

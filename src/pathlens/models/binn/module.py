@@ -1,14 +1,10 @@
 """The BINN in plain torch. This form defines the model; tests hold the CPU kernel to it."""
 
-from dataclasses import replace
-
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pathlens.models.binn.training import initial_parameters
 from pathlens.models.binn.wiring import EPSILON, Wiring
-from pathlens.models.learner import Job
 from pathlens.models.torch_training import Model
 
 
@@ -29,17 +25,23 @@ class PathwayLayer(nn.Module):
         self.norm = nn.BatchNorm1d(outputs, eps=EPSILON)
         self.tanh = nn.Tanh()
 
+    def sums(self, x: Tensor) -> Tensor:
+        return x.new_zeros(len(x), self.norm.num_features).index_add(1, self.targets, x[:, self.sources] * self.weight)
+
+    def gains(self) -> Tensor:
+        """The slope of batch norm outside training."""
+        return self.norm.weight * (self.norm.get_buffer("running_var") + EPSILON).rsqrt()
+
     def forward(self, x: Tensor) -> Tensor:
-        sums = x.new_zeros(len(x), self.norm.num_features)
-        return self.tanh(self.norm(sums.index_add(1, self.targets, x[:, self.sources] * self.weight)))
+        return self.tanh(self.norm(self.sums(x)))
 
 
 class Binn(Model):
     """Sparse layers with a head on each. It takes ``[sample, inputs + covariates]``."""
 
-    def __init__(self, wiring: Wiring, dropout: float = 0.0, spread: float = 0.01) -> None:
+    def __init__(self, wiring: Wiring, dropout: float = 0.0) -> None:
         super().__init__()
-        self.wiring, self.spread = wiring, spread
+        self.wiring = wiring
         sizes = np.bincount(wiring.layer_of).tolist()
         firsts = np.cumsum([0, wiring.inputs, *sizes])
         targets = np.repeat(np.arange(wiring.hidden), np.diff(wiring.starts))
@@ -53,24 +55,33 @@ class Binn(Model):
         self.squashes = nn.ModuleList(nn.Sigmoid() if wiring.sigmoid_heads else nn.Identity() for _ in sizes)
         self.slopes = nn.Parameter(torch.zeros(wiring.covariates, wiring.outputs))
 
-    def head_outputs(self, x: Tensor) -> list[Tensor]:
-        """Each head's ``[sample, output]``. Covariates enter every head through the same slopes."""
+    def pathway_layers(self) -> list[PathwayLayer]:
+        return [layer for layer in self.layers if isinstance(layer, PathwayLayer)]
+
+    def linear_heads(self) -> list[nn.Linear]:
+        return [head for head in self.heads if isinstance(head, nn.Linear)]
+
+    def head_outputs(self, x: Tensor, gates: Tensor | None = None) -> list[Tensor]:
+        """Each head's ``[sample, output]``. Covariates enter every head through the same slopes.
+
+        ``gates[sample, hidden unit]`` are factors that take the place of dropout.
+        """
         offset = x[:, self.wiring.inputs :] @ self.slopes
         x = x[:, : self.wiring.inputs]
+        factors = None if gates is None else gates.split([head.in_features for head in self.linear_heads()], 1)
         outputs = []
-        for layer, dropout, head, squash in zip(self.layers, self.dropouts, self.heads, self.squashes, strict=True):
-            x = dropout(layer(x))
+        for at, (layer, head, squash) in enumerate(zip(self.layers, self.heads, self.squashes, strict=True)):
+            x = self.dropouts[at](layer(x)) if factors is None else layer(x) * factors[at]
             outputs.append(squash(head(x) + offset))
         return outputs
 
-    def forward(self, x: Tensor) -> Tensor:
+    def forward(self, x: Tensor, gates: Tensor | None = None) -> Tensor:
         """The explained output f, ``[sample, output]``: the mean of the heads (equation 1 if they are sigmoids)."""
-        return torch.stack(self.head_outputs(x)).mean(0)
+        return torch.stack(self.head_outputs(x, gates)).mean(0)
 
     def parts(self) -> list[Tensor]:
         """The parameters in the order of a model's vector. A head's weights lie there transposed."""
-        layers = [layer for layer in self.layers if isinstance(layer, PathwayLayer)]
-        heads = [head for head in self.heads if isinstance(head, nn.Linear)]
+        layers, heads = self.pathway_layers(), self.linear_heads()
         return [
             *(layer.weight for layer in layers),
             *(layer.norm.weight for layer in layers),
@@ -79,7 +90,3 @@ class Binn(Model):
             *(head.bias for head in heads),
             self.slopes,
         ]
-
-    def begin(self, job: Job) -> None:
-        parameters = initial_parameters(self.wiring, job, self.spread, np.random.default_rng(job.seed))
-        self.load(replace(self.weights(), parameters=parameters[None]), 0)

@@ -1,13 +1,13 @@
 """Train many BINNs at once: folds, seeds and permutations are all models of a stack."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from threading import Event
 
 import numpy as np
 
 from pathlens.models.binn.epoch import Stack, Steps, run_epoch
-from pathlens.models.binn.kernel import evaluate, new_batch
+from pathlens.models.binn.kernel import Batch, evaluate, new_batch
 from pathlens.models.binn.wiring import Wiring
 from pathlens.models.cluster import on_cluster
 from pathlens.models.learner import Job
@@ -15,12 +15,14 @@ from pathlens.models.objective import Loss
 from pathlens.models.parallel import in_threads, workers
 from pathlens.models.schedule import Plateau
 from pathlens.progress import Advance
-from pathlens.values.arrays import Floats
+from pathlens.values.arrays import Bools, Floats
 from pathlens.values.fitted import Weights
 from pathlens.values.settings import Settings
 
 _STACK_PARAMETERS = 100_000
 """A stack of about this many parameters stays in a core's cache."""
+_DEVICE_PARAMETERS = 5_000_000
+"""A stack of about this many keeps a GPU busy, in a few gigabytes."""
 
 
 def initial_parameters(wiring: Wiring, job: Job, spread: float, random: np.random.Generator) -> Floats:
@@ -63,6 +65,11 @@ def _fit_stack(
     stack = new_stack(wiring, jobs, settings.initial_spread, views.dtype)
     steps = Steps(int(loss), settings.batch_size, settings.dropout, settings.weight_decay)
     batch = new_batch(wiring, settings.batch_size, views.dtype)
+    train: Callable[[Floats, Bools, Batch, Floats], None] = partial(run_epoch, wiring, stack, views, steps)
+    if settings.device != "cpu":
+        from pathlens.models.binn.device_epoch import DeviceEpoch
+
+        train = DeviceEpoch(wiring, stack, views, steps, settings.device)
     schedule = Plateau(len(jobs), settings)
     now = (stack.parameters, stack.means, stack.variances)
     best = [array.copy() for array in now] if settings.patience else now
@@ -70,7 +77,7 @@ def _fit_stack(
     for epoch in losses:
         if (stop and stop.is_set()) or not schedule.active.any():
             break
-        run_epoch(wiring, stack, views, steps, schedule.rates, schedule.active, batch, epoch)
+        train(schedule.rates, schedule.active, batch, epoch)
         improved = schedule.update(epoch[:, 1])
         if settings.patience:
             for kept, array in zip(best, now, strict=True):
@@ -87,14 +94,19 @@ def fit(
     advance: Advance = lambda steps: None,
 ) -> tuple[Weights, Floats]:
     """Each job's weights at its best epoch, and its losses."""
-    size = max(1, min(_STACK_PARAMETERS // wiring.size, len(jobs) // (2 * workers())))
+    on_cpu = settings.device == "cpu"
+    size = min(_STACK_PARAMETERS // wiring.size, len(jobs) // (2 * workers()))
+    size = max(1, size if on_cpu else _DEVICE_PARAMETERS // wiring.size)
     stacks = [jobs[first : first + size] for first in range(0, len(jobs), size)]
     stop = Event()
     trained, losses = [], []
-    if settings.scheduler is None:
-        results = in_threads(lambda part: _fit_stack(wiring, loss, settings, views, part, stop), stacks, stop)
+    fit_stack = partial(_fit_stack, wiring, loss, settings)
+    if settings.scheduler is not None:
+        results = on_cluster(settings.scheduler, fit_stack, views, stacks)
+    elif on_cpu:
+        results = in_threads(lambda part: fit_stack(views, part, stop), stacks, stop)
     else:
-        results = on_cluster(settings.scheduler, partial(_fit_stack, wiring, loss, settings), views, stacks)
+        results = (fit_stack(views, part) for part in stacks)
     for weights, history in results:
         trained.append(weights)
         losses.append(history)

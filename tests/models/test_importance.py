@@ -21,7 +21,7 @@ def test_the_ensemble_is_averaged_before_signs_are_dropped():
     members[:, :, 1, 0] = [[-1, -1, 1, 1], [-3, -3, 3, 3]]
     members[:, :, 1, 1] = [[1, 1, -2, -2], [-1, -1, 0, 0]]
     flows, heads = np.full((2, 2, 5), -2.0), np.tile([1.0, -3, 4], (2, 2, 1))
-    blocks = [Explanation(members[:, rows], flows, heads) for rows in (slice(2), slice(2, 4))]
+    blocks = [Explanation.of(members[:, rows], flows, heads) for rows in (slice(2), slice(2, 4))]
     found = summarise(
         NETWORK, blocks, np.array([[1.0, 1], [1, 1], [0, 2], [0, 2]]), np.eye(2)[[0, 0, 1, 1]] - 0.5, "subgraph"
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import sparse, special
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from pathlens.models.evidence import benjamini_hochberg
@@ -53,7 +53,7 @@ def differential_expression(logs: Floats, contrast: Floats, clinical: Floats, gr
     freedom = seen.sum(1) - np.linalg.matrix_rank(design)
     variance = inverse[:, 0, 0] * (errors**2).sum(1) / np.maximum(freedom, 1)
     if patients.max() + 1 < len(patients):
-        by_patient = np.eye(patients.max() + 1)[patients]
+        by_patient = sparse.eye_array(patients.max() + 1, format="csr")[patients]
         count = ((seen @ by_patient) > 0).sum(1)
         clustered = (
             ((((inverse[:, 0] @ design.T) * errors) @ by_patient) ** 2).sum(1) * count / np.maximum(count - 1, 1)

@@ -68,6 +68,8 @@ def _library(module: str, classifier: str, regressor: str, **options: Any) -> _C
     def control(split: Split, fold: int) -> Floats:
         rows, classes = split.trains[fold], split.loss == Loss.SOFTMAX
         x, new, targets = split.views[fold][rows], split.views[fold][split.left_out[fold]], split.targets(fold)[rows]
+        # Trees read a feature at a time.
+        x = np.asfortranarray(x)
         estimator = getattr(import_module(module), classifier if classes else regressor)(**options)
         for name, value in (("random_state", split.settings.seed), ("n_neighbors", min(5, len(rows)))):
             if name in estimator.get_params():

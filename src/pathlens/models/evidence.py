@@ -7,10 +7,12 @@ outcome is the sample's contribution. Models retrained on permuted outcomes show
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from pathlens.models.learner import Learner
 from pathlens.models.linear import apply_linear, fit_linear
 from pathlens.models.objective import residuals
+from pathlens.models.parallel import in_threads, strips
 from pathlens.models.split import Split
 from pathlens.progress import task
 from pathlens.values.arrays import Floats, Ints
@@ -70,21 +72,25 @@ class _Tally:
     def add(self, rows: Ints, attributions: Floats) -> None:
         """Count one fold's ``attributions[sample, output, unit]``, less their mean and what clinical risk explains."""
         vectors, sizes, _ = np.linalg.svd(np.column_stack([np.ones(len(rows)), self.risks[rows]]), full_matrices=False)
-        basis, flat = vectors[:, sizes > 1e-6 * sizes[0]], attributions.reshape(len(rows), -1).astype(np.float64)
-        own = flat - basis @ (basis.T @ flat)
-        # What is left of a constant is rounding, which must not be standardised into evidence.
-        own[:, np.abs(own).max(0) < 1e-6 * np.abs(flat).max(0)] = 0
+        basis = vectors[:, sizes > 1e-6 * sizes[0]]
         left = self.residuals[rows] - basis @ (basis.T @ self.residuals[rows])
-        contributions = own.reshape(attributions.shape) * left[:, :, None]
-        patients = self.split.samples.groups[rows]
-        if len(set(patients)) < len(rows):
-            by_patient = np.argsort(patients, kind="stable")
-            contributions = np.add.reduceat(
-                contributions[by_patient], np.unique(patients[by_patient], return_index=True)[1]
-            )
-        contributions = np.concatenate([contributions, contributions.mean(1, keepdims=True)], axis=1)
-        self.sums = self.sums + contributions.sum(0)
-        self.squares = self.squares + np.einsum("pou,pou->ou", contributions, contributions)
+        patients = np.unique(self.split.samples.groups[rows], return_inverse=True)[1]
+        by_patient = [sparse.csr_array((column, (patients, np.arange(len(rows))))) for column in left.T]
+
+        def moments(units: slice) -> Floats:
+            contributions = []
+            for output, weigh in enumerate(by_patient):
+                given = attributions[:, output, units].astype(np.float64)
+                explained = basis.T @ given
+                own = given - basis @ explained
+                # What is left of a constant is rounding, which must not be standardised into evidence.
+                own[:, np.einsum("su,su->u", own, own) < 1e-12 * (explained**2).sum(0)] = 0
+                contributions.append(weigh @ own)
+            contributions.append(sum(contributions) / len(contributions))
+            return np.array([(each.sum(0), np.einsum("pu,pu->u", each, each)) for each in contributions])
+
+        found = np.concatenate(list(in_threads(moments, strips(attributions.shape[2], len(rows)))), axis=2)
+        self.sums, self.squares = self.sums + found[:, 0], self.squares + found[:, 1]
 
     @property
     def z(self) -> Floats:

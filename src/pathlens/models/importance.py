@@ -30,7 +30,7 @@ def summarise(
         rows = slice(done, done := done + len(attributions))
         parts = [
             np.abs(attributions).sum(0),
-            np.abs(block.members[..., :units]).sum(1),
+            block.magnitudes[..., :units],
             np.einsum("sou,so->ou", attributions, contrasts[rows]),
             np.einsum("sou,su->ou", attributions, (x[rows, :inputs] - mean) @ members),
             np.abs(block.flows).sum(0),

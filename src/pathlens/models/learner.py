@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Protocol
+
+import numpy as np
 
 from pathlens.models.objective import Loss
 from pathlens.progress import Advance
@@ -32,18 +35,21 @@ class Job:
 class Explanation:
     """Signed attributions of an ensemble's output f, for some samples.
 
-    ``members`` is ``[model, sample, output, unit + covariate]``. ``flows[sample, output, edge]`` and
-    ``head_flows[sample, output, hidden unit]`` are the means over the models.
+    ``attributions[sample, output, unit + covariate]``, ``flows[sample, output, edge]`` and
+    ``head_flows[sample, output, hidden unit]`` are means over the models.
+    ``magnitudes[model, output, unit + covariate]`` are each model's absolute attributions, summed over the samples.
     """
 
-    members: Floats
+    attributions: Floats
+    magnitudes: Floats
     flows: Floats
     head_flows: Floats
 
-    @property
-    def attributions(self) -> Floats:
-        """The ensemble's, ``[sample, output, unit + covariate]``."""
-        return self.members.mean(0)
+    @staticmethod
+    def of(members: Sequence[Floats], flows: Floats, head_flows: Floats) -> "Explanation":
+        """From each model's own attributions."""
+        magnitudes = np.array([np.abs(own).sum(0) for own in members])
+        return Explanation(reduce(np.add, members) / len(members), magnitudes, flows, head_flows)
 
 
 class Predictor(Protocol):

@@ -47,8 +47,12 @@ def ridge(
     wide = len(x) < inputs
     sizes, vectors = np.linalg.eigh(measured @ measured.T if wide else measured.T @ measured)
     kept = sizes > 1e-9 * sizes.max()
-    basis = measured.T @ (vectors[:, kept] / np.sqrt(sizes[kept])) if wide else vectors[:, kept]
-    x, new = (np.column_stack([each[:, :inputs] @ basis, each[:, inputs:]]) for each in (x, new))
+    sizes, vectors = np.sqrt(sizes[kept]), vectors[:, kept]
+    if wide:
+        turned = vectors * sizes, (new[:, :inputs] @ measured.T) @ (vectors / sizes)
+    else:
+        turned = measured @ vectors, new[:, :inputs] @ vectors
+    x, new = (np.column_stack([part, each[:, inputs:]]) for part, each in zip(turned, (x, new), strict=True))
 
     def fit(rows: Ints, penalty: float) -> Floats:
         penalties = np.concatenate([np.full(kept.sum(), penalty), np.full(covariates, 1 / len(rows))])

@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from pathlens.models.lanes import inner, kernel
-from pathlens.values.arrays import Floats
+from pathlens.values.arrays import Floats, Ints
 from pathlens.values.cohort import Kind
 
 
@@ -63,22 +63,41 @@ def _cross_entropy(loss: int, scores: Floats, label: int, weight: float, slopes:
 
 
 @inner
+def _by_time(targets: Floats) -> Ints:
+    """A Shell sort: numba takes seconds to compile its own, which every first run would wait for."""
+    order, gap = np.empty(len(targets), np.int64), len(targets)
+    for place in range(len(order)):
+        order[place] = place
+    while gap > 1:
+        gap = gap // 3 + 1 if gap > 2 else 1
+        for place in range(gap, len(order)):
+            while place >= gap and targets[order[place - gap], 0] > targets[order[place], 0]:
+                order[place - gap], order[place] = order[place], order[place - gap]
+                place -= gap
+    return order
+
+
+@inner
 def _cox(outputs: Floats, targets: Floats, gradients: Floats) -> float:
     count, mean = len(targets), 0.0
-    hazards, exposure = np.empty(count), np.zeros(count)
-    for sample in range(count):
-        hazards[sample] = math.exp(min(max(outputs[sample, 0], -50.0), 50.0))
-    for sample in range(count):
-        if targets[sample, 1]:
-            time, at_risk = targets[sample, 0], 0.0
-            for other in range(count):
-                at_risk += hazards[other] * (targets[other, 0] >= time)
-            share = 1 / at_risk
-            for other in range(count):
-                exposure[other] += share * (targets[other, 0] >= time)
-            mean -= math.log(hazards[sample] * share) / count
-    for sample in range(count):
-        gradients[sample, 0] = (hazards[sample] * exposure[sample] - targets[sample, 1]) / count
+    hazards, at_risk, order = np.empty(count), np.empty(count), _by_time(targets)
+    running = 0.0
+    for place in range(count - 1, -1, -1):
+        hazards[order[place]] = math.exp(min(max(outputs[order[place], 0], -50.0), 50.0))
+        running += hazards[order[place]]
+        at_risk[place] = running
+    first, exposure = 0, 0.0
+    while first < count:
+        # All who share a time have one set at risk.
+        last = first + 1
+        while last < count and targets[order[last], 0] == targets[order[first], 0]:
+            last += 1
+        for sample in order[first:last]:
+            exposure += targets[sample, 1] / at_risk[first]
+            mean -= targets[sample, 1] * math.log(hazards[sample] / at_risk[first]) / count
+        for sample in order[first:last]:
+            gradients[sample, 0] = (hazards[sample] * exposure - targets[sample, 1]) / count
+        first = last
     return mean
 
 

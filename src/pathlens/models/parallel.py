@@ -26,6 +26,12 @@ def _pool(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(workers())
 
 
+def strips(count: int, length: int) -> list[slice]:
+    """Cut ``count`` rows of that length into parts whose temporaries stay in a core's cache."""
+    step = max(16, 60_000 // max(length, 1))
+    return [slice(first, first + step) for first in range(0, max(count, 1), step)]
+
+
 def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job], stop: Event | None = None) -> Iterator[Result]:
     """The results in the jobs' order. On an error or Ctrl-C, ``stop`` tells running jobs to give up."""
     pending: deque[Future[Result]] = deque()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pathlens.models.parallel import strips
 from pathlens.values.arrays import Bools, Floats, Ints
 from pathlens.values.fitted import Preprocessing
 from pathlens.values.settings import Settings
@@ -67,8 +68,11 @@ def logged(fitted: Preprocessing, values: Floats) -> Floats:
 
 def prepare(fitted: Preprocessing, values: Floats) -> Floats:
     """Inputs ``[sample, feature]`` from ``values[feature, sample]``. Each sample's depend on it alone."""
-    x = _tamed(_filled(logged(fitted, values), fitted.fill), fitted.middle, fitted.reach)
-    return ((x - fitted.centre) * fitted.weight).astype(np.float32)
+    x = np.empty(values.shape[::-1], np.float32)
+    for samples in strips(len(x), len(values)):
+        tamed = _tamed(_filled(logged(fitted, values[:, samples]), fitted.fill), fitted.middle, fitted.reach)
+        x[samples] = (tamed - fitted.centre) * fitted.weight
+    return x
 
 
 def distances(fitted: Preprocessing, values: Floats) -> Floats:
@@ -83,11 +87,17 @@ def fit_preprocessing(values: Floats, scale: str, settings: Settings, labels: In
     linear, level, chosen = is_linear(values, scale), 0.0, settings.normalisation
     if chosen == "auto":
         chosen = "median" if linear and looks_like_counts(values) else "none"
-    logs = _logged(values, linear)
+    shifts = np.zeros(values.shape[1])
     if chosen != "none":
-        levels = _levels(logs, chosen)
-        level = float(np.nanmean(levels))
-        logs = logs - levels + level
+        parts = [_levels(_logged(values[:, samples], linear), chosen) for samples in strips(*values.shape[::-1])]
+        level = float(np.nanmean(np.concatenate(parts)))
+        shifts = level - np.concatenate(parts)
+    found = [_fit_rows(_logged(values[rows], linear) + shifts, settings, labels) for rows in strips(*values.shape)]
+    return Preprocessing(linear, NORMALISATIONS.index(chosen), level, *np.concatenate(found, axis=1))
+
+
+def _fit_rows(logs: Floats, settings: Settings, labels: Ints | None) -> Floats:
+    """Each feature's fill, middle, reach, centre and weight."""
     paper = settings.preparation == "paper"
     # What an instrument misses is mostly what is scarce, so a gap takes the feature's lowest value.
     fill = np.zeros(len(logs)) if paper else np.nan_to_num(np.fmin.reduce(logs, axis=1))
@@ -101,8 +111,7 @@ def fit_preprocessing(values: Floats, scale: str, settings: Settings, labels: In
     if paper and labels is not None and settings.model == "binn":
         usable &= quantified_in_each_class(~np.isnan(logs), labels)
     weight = np.divide(1, spread, out=np.zeros_like(spread), where=usable)
-    normalisation = NORMALISATIONS.index(chosen)
-    return Preprocessing(linear, normalisation, level, fill, middle, reach, x.mean(0), weight)
+    return np.array([fill, middle, reach, x.mean(0), weight])
 
 
 def _fit_clinical(values: Floats, settings: Settings, labels: Ints | None) -> Preprocessing:
@@ -131,16 +140,23 @@ def fit_blocks(
 ) -> tuple[Preprocessing, ...]:
     """Each matrix is prepared by itself, and the covariates last. ``blocks`` give each row's place in the result."""
     matrices = [
-        fit_preprocessing(values[blocks == block], scale, settings, labels) for block, scale in enumerate(scales)
+        fit_preprocessing(values[_rows_of(blocks, block)], scale, settings, labels)
+        for block, scale in enumerate(scales)
     ]
     return (*matrices, _fit_clinical(values[blocks == CLINICAL], settings, labels))
 
 
 def prepare_blocks(fitted: Sequence[Preprocessing], blocks: Ints, values: Floats) -> Floats:
-    x = np.empty(values.shape, np.float32)
+    x = np.empty(values.shape[::-1], np.float32)
     for block in np.unique(blocks):
-        x[blocks == block] = prepare(fitted[block], values[blocks == block]).T
-    return np.ascontiguousarray(x.T)
+        x[:, _rows_of(blocks, block)] = prepare(fitted[block], values[_rows_of(blocks, block)])
+    return x
+
+
+def _rows_of(blocks: Ints, block: int) -> slice | Ints:
+    """A slice where the rows lie together, since that copies nothing."""
+    rows = np.flatnonzero(blocks == block)
+    return slice(rows[0], rows[-1] + 1) if len(rows) and rows[-1] - rows[0] < len(rows) else rows
 
 
 def observed(fitted: Sequence[Preprocessing], blocks: Ints, values: Floats) -> Bools:

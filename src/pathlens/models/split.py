@@ -74,7 +74,7 @@ class Split:
     def _prepare(self, fold: int) -> tuple[Preprocessing, ...]:
         samples, rows = self.samples, self.trains[fold]
         labels = samples.strata[rows] if samples.outcome.kind == "classes" else None
-        fitted = fit_blocks(samples.values[:, rows], samples.blocks, samples.scales, self.settings, labels)
+        fitted = fit_blocks(samples.values.take(rows, 1), samples.blocks, samples.scales, self.settings, labels)
         self.views[fold] = prepare_blocks(fitted, samples.blocks, samples.values)
         return fitted
 

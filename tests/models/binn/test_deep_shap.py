@@ -25,9 +25,8 @@ def explained(sigmoid, models=1, single_head=False, explain=deep_shap):
     # Samples equal and nearly equal to the background test the slope's limit.
     x = np.concatenate([background[:3], background[3:5] + 1e-4, 2 * background[5:8]])
     blocks = [vars(block) for block in explain(wiring, weights, x, background)]
-    found = Explanation(
-        *(np.concatenate([block[name] for block in blocks], int(name == "members")) for name in blocks[0])
-    )
+    parts = {name: [block[name] for block in blocks] for name in blocks[0]}
+    found = Explanation(*(sum(each) if name == "magnitudes" else np.concatenate(each) for name, each in parts.items()))
     modules = [dense_binn(wiring, weights, model).double() for model in range(models)]
     return found, modules, torch.tensor(x).double(), torch.tensor(background).double()
 

@@ -66,4 +66,4 @@ def deep_shap(wiring: Wiring, weights: Weights, x: Floats, background: Floats, d
             units, *own = (torch.stack(each).sum(0).cpu().numpy() / len(background) for each in parts)
             members.append(units)
             flows = [total + each / len(weights) for total, each in zip(flows, own, strict=True)]
-        yield Explanation(np.array(members), *flows)
+        yield Explanation.of(members, *flows)

@@ -87,7 +87,7 @@ class PathGnnLearner:
                     found = *self._multipliers(module.head, inputs, exact=True), parts
                     members.append(self._routes.units(*found))
                     flows.append(self._routes.flows(*found))
-            yield Explanation(np.array(members), *(np.mean(part, axis=0) for part in zip(*flows, strict=True)))
+            yield Explanation.of(members, *(np.mean(part, axis=0) for part in zip(*flows, strict=True)))
 
     def held_out_attributions(
         self, weights: Weights, views: Floats, view: int, rows: Ints, retrainings: Sequence[Sequence[Job]]

@@ -2,14 +2,14 @@
 
 import math
 
-from pathlens.models.lanes import kernel
+from pathlens.models.lanes import lean
 from pathlens.values.arrays import Floats
 
 NEGLIGIBLE = 1e-15
 """A smaller gradient counts as none."""
 
 
-@kernel
+@lean
 def adam_step(
     parameters: Floats, gradients: Floats, first: Floats, second: Floats, step: int, rate: float, decay: float
 ) -> None:

@@ -27,10 +27,12 @@ else:
     Lanes = object
 LaneArray = NDArray[np.void]
 
-_CACHE_LINE = 64
+CACHE_LINE = 64
 
 kernel = njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
 """Compile a function once per machine, to run without the GIL."""
+lean = njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
+"""A `kernel` that allocates nothing. It counts no references to arrays, which is slow to compile and to run."""
 inline = njit(forceinline=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
 """Compile a small function into the kernels that call it."""
 inner = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
@@ -41,8 +43,8 @@ def lane_array(shape: int | tuple[int, ...], width: int, dtype: DTypeLike) -> La
     """Zeros, ``width`` to an element, aligned to a cache line."""
     element = np.dtype([("lanes", dtype, (width,))])
     size = int(np.prod(shape)) * element.itemsize
-    raw = np.zeros(size + _CACHE_LINE, np.uint8)
-    start = -raw.ctypes.data % _CACHE_LINE
+    raw = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % CACHE_LINE
     return raw[start : start + size].view(element).reshape(shape)
 
 

@@ -19,8 +19,8 @@ from pathlens.models.lanes import (
     add_to,
     full,
     inline,
-    kernel,
     lane_array,
+    lean,
     load,
     scalars,
     store,
@@ -29,6 +29,7 @@ from pathlens.models.lanes import (
 )
 from pathlens.models.learner import Explanation
 from pathlens.models.parallel import in_threads
+from pathlens.models.tiles import prefetch
 from pathlens.values.arrays import Floats, Ints
 from pathlens.values.fitted import Weights
 
@@ -42,7 +43,8 @@ class _Pair(NamedTuple):
     slopes: LaneArray  # [hidden]: the change of a unit per change of its weighted sum
     multipliers: LaneArray  # [hidden]
     head_slopes: LaneArray  # [layer]
-    of_sums: LaneArray  # [output, unit of the first layer, background sample]: the multiplier of its weighted sum
+    of_sums: LaneArray  # [background sample, output, unit of the first layer]: the multiplier of its weighted sum
+    of_sum: LaneArray  # [background sample]: those of one unit
 
 
 class _Found(NamedTuple):
@@ -88,9 +90,9 @@ def _head_slopes(wiring: Wiring, samples: Batch, background: Batch, other: int, 
 @inline
 def _pass_back(wiring: Wiring, parameters: Floats, other: int, output: int, pair: _Pair, found: _Found) -> None:
     """Down to the weighted sums of the first layer."""
-    changes, multipliers, of_sums = pair.changes, pair.multipliers, pair.of_sums[output].reshape(-1)
+    changes, multipliers, of_sums = pair.changes, pair.multipliers, pair.of_sums[other, output]
     units, flows, head_flows = found.units[output], found.flows[output], found.head_flows[output]
-    heads, others, last = parameters[wiring.heads_at + output :], pair.of_sums.shape[2], len(flows) - 1
+    heads, last = parameters[wiring.heads_at + output :], len(flows) - 1
     for unit in range(wiring.hidden):
         to_head = heads[unit * wiring.outputs] * load(pair.head_slopes, wiring.layer_of[unit])
         store(multipliers, unit, to_head)
@@ -99,11 +101,11 @@ def _pass_back(wiring: Wiring, parameters: Floats, other: int, output: int, pair
         add_to(units, wiring.inputs + unit, load(multipliers, unit) * load(changes, unit))
         of_sum = load(multipliers, unit) * load(pair.slopes, unit)
         if wiring.layer_of[unit] == 0:
-            store(of_sums, unit * others + other, of_sum)
+            store(of_sums, unit, of_sum)
             continue
         for edge in range(wiring.starts[unit], wiring.starts[unit + 1]):
             source = wiring.sources[edge] - wiring.inputs
-            add_to(flows, min(edge, last), parameters[edge] * of_sum * load(changes, source))
+            add_to(flows, min(np.intp(edge), last), parameters[edge] * of_sum * load(changes, source))
             add_to(multipliers, source, parameters[edge] * of_sum)
 
 
@@ -113,21 +115,34 @@ def _to_inputs(
 ) -> None:
     """Most edges leave an input. Each is visited once for ``count`` background samples, with its sum in registers."""
     for output in range(wiring.outputs):
-        units, flows, of_sums = found.units[output], found.flows[output], pair.of_sums[output].reshape(-1)
-        for unit in range(pair.of_sums.shape[1]):
-            first, together = unit * pair.of_sums.shape[2], full(units, 0.0)
+        units, flows, of_sum = found.units[output], found.flows[output], pair.of_sum
+        sources = wiring.sources
+        for unit in range(pair.of_sums.shape[2]):
+            together = full(units, 0.0)
             for other in range(count):
-                together += load(of_sums, first + other)
+                store(of_sum, other, load(pair.of_sums[other, output], unit))
+                together += load(of_sum, other)
+                prefetch(pair.of_sums[other, output], unit + 1)
             for edge in range(wiring.starts[unit], wiring.starts[unit + 1]):
-                source = wiring.sources[edge]
+                source, soon = sources[edge], sources[min(np.intp(edge) + 6, len(sources) - 1)]  # type: ignore[call-overload]
+                prefetch(samples.values, soon)
+                prefetch(background.values, soon)
+                prefetch(units, soon)
+                prefetch(flows, min(np.intp(edge) + 12, len(flows) - 1))
                 flow, there = together * load(samples.values, source), background.values[source].lanes
-                for other in range(count):
-                    flow -= load(of_sums, first + other) * there[other]
-                add_to(flows, min(edge, len(flows) - 1), parameters[edge] * flow)
+                # Two sums, since each addition waits for the one before.
+                even, odd = full(units, 0.0), full(units, 0.0)
+                for other in range(np.uint32(0), np.uint32(count - 1), np.uint32(2)):
+                    even += load(of_sum, other) * there[other]
+                    odd += load(of_sum, other + 1) * there[other + np.uint32(1)]
+                if count % 2:
+                    even += load(of_sum, count - 1) * there[count - 1]
+                flow -= even + odd
+                add_to(flows, min(np.intp(edge), len(flows) - 1), parameters[edge] * flow)
                 add_to(units, source, parameters[edge] * flow)
 
 
-@kernel
+@lean
 def _explain(
     wiring: Wiring, parameters: Floats, samples: Batch, background: Batch, count: int, pair: _Pair, found: _Found
 ) -> None:
@@ -148,8 +163,8 @@ def _explain(
 def _sums(wiring: Wiring, weights: Weights, x: Floats, rows: Ints, background: Floats, edges: int) -> Iterator[_Found]:
     """After each model, the sums so far over models and background, with flows for so many ``edges``."""
     lanes, outputs, hidden = partial(lane_array, width=_WIDTH, dtype=x.dtype), wiring.outputs, wiring.hidden
-    of_sums = (outputs, int((wiring.layer_of == 0).sum()), min(len(background), _WIDTH))
-    pair = _Pair(*map(lanes, (hidden, hidden, hidden, wiring.layers, of_sums)))
+    of_sums = (min(len(background), _WIDTH), outputs, int((wiring.layer_of == 0).sum()))
+    pair = _Pair(*map(lanes, (hidden, hidden, hidden, wiring.layers, of_sums, _WIDTH)))
     found = _Found(*(lanes((outputs, size)) for size in (x.shape[1] + hidden, edges, hidden)))
     samples, others = new_batch(wiring, _WIDTH, x.dtype), new_batch(wiring, _WIDTH, x.dtype)
     gather(wiring, x, rows, samples)

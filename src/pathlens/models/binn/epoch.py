@@ -16,7 +16,7 @@ from pathlens.models.binn.kernel import (
     to_heads,
 )
 from pathlens.models.binn.wiring import Wiring
-from pathlens.models.lanes import inner, kernel
+from pathlens.models.lanes import inner, kernel, lean
 from pathlens.models.objective import loss_and_gradient
 from pathlens.values.arrays import Bools, Floats, Ints
 
@@ -49,7 +49,7 @@ class Steps(NamedTuple):
     weight_decay: float
 
 
-@kernel
+@lean
 def random_bits(key: int, counter: int) -> int:
     """31 random bits that depend on the key and the counter alone (SplitMix64)."""
     bits = np.uint64(key) + np.uint64(counter) * np.uint64(0x9E3779B97F4A7C15)
@@ -58,7 +58,7 @@ def random_bits(key: int, counter: int) -> int:
     return int(np.int64(bits >> np.uint64(33)))
 
 
-@kernel
+@lean
 def shuffle(rows: Ints, key: int) -> None:
     for last in range(len(rows) - 1, 0, -1):
         other = random_bits(key, last) % (last + 1)

@@ -16,6 +16,7 @@ from pathlens.models.lanes import (
     kernel,
     lane_array,
     lane_numbers,
+    lean,
     load,
     sigmoid,
     store,
@@ -24,6 +25,7 @@ from pathlens.models.lanes import (
     uniform,
     where_less,
 )
+from pathlens.models.tiles import TILE, store_tile
 from pathlens.values.arrays import Floats, Ints
 
 
@@ -60,23 +62,22 @@ def new_batch(wiring: Wiring, samples: int, dtype: DTypeLike) -> Batch:
     )
 
 
-@kernel
+@lean
 def gather(wiring: Wiring, x: Floats, rows: Ints, batch: Batch) -> None:
     """Put ``x[rows]``, of ``[sample, inputs + covariates]``, into the batch."""
     values, covariates = batch.values, batch.covariates
-    # In strips, so that the lanes being filled stay in the first cache.
-    for first in range(0, wiring.inputs, 64):
-        strip = values[first : min(first + 64, wiring.inputs)]
-        for lane in range(len(rows)):
-            sample = x[rows[lane], first:]
-            for unit in range(len(strip)):
-                strip[unit].lanes[np.uint32(lane)] = sample[unit]
+    tiled = wiring.inputs - wiring.inputs % TILE
+    for lane in range(0, len(rows), TILE):
+        for unit in range(0, tiled, TILE):
+            store_tile(values, unit, lane, x, rows)
     for lane in range(len(rows)):
+        for unit in range(tiled, wiring.inputs):
+            values[unit].lanes[lane] = x[rows[lane], unit]
         for covariate in range(wiring.covariates):
             covariates[covariate].lanes[lane] = x[rows[lane], wiring.inputs + covariate]
 
 
-@kernel
+@lean
 def draw_dropout(gates: LaneArray, rate: float, key: int) -> None:
     """Set each gate to 0 with probability ``rate``, and else to what keeps the mean."""
     kept = 1 / (1 - rate)
@@ -103,7 +104,7 @@ def _start_heads(wiring: Wiring, parameters: Floats, batch: Batch) -> None:
             store(batch.logits, head, offset + parameters[wiring.biases_at + head])
 
 
-@kernel
+@lean
 def forward(
     wiring: Wiring,
     parameters: Floats,
@@ -189,7 +190,7 @@ def _head_gradients(wiring: Wiring, parameters: Floats, batch: Batch, gradients:
             gradients[at] = total(of_offset * load(batch.covariates, covariate))
 
 
-@kernel
+@lean
 def backward(wiring: Wiring, parameters: Floats, batch: Batch, count: int, gradients: Floats) -> None:
     """From the batch's ``logit_gradients``, zero in the padding, set ``gradients[size]``. Follows a training pass."""
     values, normed, of_values, sources = batch.values, batch.normed, batch.value_gradients, wiring.sources
@@ -217,7 +218,7 @@ def backward(wiring: Wiring, parameters: Floats, batch: Batch, count: int, gradi
         last = first
 
 
-@kernel
+@lean
 def mean_of_heads(wiring: Wiring, batch: Batch, outputs: Floats) -> None:
     """Set ``outputs[sample, output]`` to f, the mean of the heads."""
     outputs[:] = 0
@@ -228,7 +229,7 @@ def mean_of_heads(wiring: Wiring, batch: Batch, outputs: Floats) -> None:
             outputs[lane, head % wiring.outputs] += batch.logit_gradients[head].lanes[lane]
 
 
-@kernel
+@lean
 def to_heads(wiring: Wiring, output_gradients: Floats, batch: Batch) -> None:
     """Pass ``output_gradients[sample, output]`` back through the mean, into the batch's ``logit_gradients``."""
     for head in range(len(batch.logits)):

@@ -106,9 +106,11 @@ def cypher(text, **parameters):
         return [record.values() for record in driver.execute_query(text, parameters).records]
 
 
-def command(*arguments, check=True, **environment):
+def command(*arguments, check=True, prepare=None, **environment):
     line = [sys.executable, "-m", "pathlens", *map(str, arguments)]
-    done = subprocess.run(line, capture_output=True, text=True, env=os.environ | environment, timeout=600)
+    done = subprocess.run(
+        line, capture_output=True, text=True, env=os.environ | environment, timeout=600, preexec_fn=prepare
+    )
     assert "Traceback" not in done.stderr, done.stderr
     assert not check or done.returncode == 0, done.stderr
     return done
@@ -119,10 +121,12 @@ def command_json(*arguments, **environment):
 
 
 @contextmanager
-def serving(*arguments, **environment):
+def serving(*arguments, prepare=None, **environment):
     """The address of a running `pathlens serve`."""
     line = [sys.executable, "-u", "-m", "pathlens", "serve", "--port", "0", *arguments]
-    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, env=os.environ | environment) as process:
+    with subprocess.Popen(
+        line, stdout=subprocess.PIPE, text=True, env=os.environ | environment, preexec_fn=prepare
+    ) as process:
         try:
             yield (
                 next(text for text in process.stdout if text.startswith("GraphQL")).split()[1].removesuffix("/graphql")

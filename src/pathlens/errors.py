@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+_LONGEST = 200
+
 
 class PathlensError(Exception):
     """The root of every error that pathlens expects."""
@@ -22,5 +24,6 @@ class DatabaseError(PathlensError):
 def listing(items: Iterable[object], most: int = 8) -> str:
     """Name the first few items in a message, and count the rest."""
     names = [str(item) for item in items]
+    shown = [name if len(name) <= _LONGEST else f"{name[:_LONGEST]}..." for name in names[:most]]
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return (", ".join(names[:most]) + rest) or "none"
+    return (", ".join(shown) + rest) or "none"

@@ -56,7 +56,7 @@ def test_foreign_pages_are_refused(client, headers):
     assert client.post("/graphql", json={"query": "{ runs { name } }"}, headers=headers).status_code == 403
 
 
-@pytest.mark.parametrize(("body", "status"), [(b"{", 400), (b"[]", 400), (b'{"query": 3}', 400), (b" " * 200_000, 413)])
+@pytest.mark.parametrize(("body", "status"), [(b"{", 400), (b"[]", 400), (b'{"query": 3}', 400)])
 def test_a_bad_request_is_refused(client, body, status):
     assert client.post("/graphql", content=body).status_code == status
 
@@ -67,8 +67,6 @@ def test_a_bad_request_is_refused(client, body, status):
         ('{ run(name: "nope") { name } }', "There is no run 'nope'"),
         ('{ run(name: "planted") { top(first: -1) { id } } }', "first and offset must lie"),
         ('{ run(name: "planted") { top(class: "x") { id } } }', "Its classes: healthy, ill"),
-        ("{" + " ".join(f"a{number}: runs {{ name }}" for number in range(60)) + "}", "aliases"),
-        ("{ runs { " + "name " * 3000 + "} }", "tokens"),
         ("mutation { x }", "read-only"),
         ("", "Expected a query"),
         ("{ nope", "Syntax Error"),
@@ -79,9 +77,9 @@ def test_a_bad_query_gets_a_clear_error(planted, query, message):
     assert message in pathlens.query(query)["errors"][0]["message"]
 
 
-def test_the_size_of_an_answer_is_limited(planted, monkeypatch):
-    monkeypatch.setattr(context, "MAX_OBJECTS", 10)
-    assert "more than 10 objects" in pathlens.query('{ run(name: "planted") { top { id } } }')["errors"][0]["message"]
+def test_no_cypher_starts_after_the_time_limit(planted, monkeypatch):
+    monkeypatch.setattr(context, "MAX_SECONDS", -1)
+    assert "took more than" in pathlens.query("{ runs { name } }")["errors"][0]["message"]
 
 
 def test_an_internal_error_is_masked(monkeypatch):

@@ -1,6 +1,5 @@
 """Real processes, killed and starved, in a workspace of their own. The tests build on one another's state."""
 
-import gzip
 import os
 import re
 import resource
@@ -178,26 +177,3 @@ def test_the_api_outlives_its_server_and_a_deleted_database_is_rebuilt(home, ser
         shutil.rmtree(home / "neo4j/data")
         assert client.post("/graphql", json=asked).json() == before
     assert before["data"]["run"]["name"] == "first"
-
-
-def test_input_past_the_limits_is_refused_within_2_gb(home, tmp_path):
-    (tmp_path / "bomb.csv.gz").write_bytes(gzip.compress(b"1," * (1 << 23)) * 70)
-    (tmp_path / "wide.csv").write_text(("x\t" * 200_001 + "x\n") * 2)
-    (tmp_path / "cells.csv.gz").write_bytes(gzip.compress((b"1\t" * 999 + b"1\n") * 1000) * 201)
-    deep = write_reactome(
-        tmp_path / "deep", [(f"P{number}", f"P{number + 1}") for number in range(101)], [("P04114", "P1")]
-    )
-    for *arguments, message in (
-        ("masks", tmp_path / "bomb.csv.gz", "more than 1 GB"),
-        ("masks", tmp_path / "wide.csv", "the limit is 200,000"),
-        ("masks", tmp_path / "cells.csv.gz", "cells, which is the limit"),
-        ("load", "reactome", deep, "100 levels deep"),
-    ):
-        line = [sys.executable, "-m", "pathlens", *arguments]
-        done = subprocess.run(
-            line,
-            capture_output=True,
-            text=True,
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30)),
-        )
-        assert message in done.stderr

@@ -9,7 +9,7 @@ from examples import QUICK, command, command_json, cypher, planted_cohort, write
 from pathlens.cypher.runs import write_run
 from pathlens.errors import DatabaseError, InputError, PathlensError
 from pathlens.platform.run import Run
-from servers import served
+from servers import behind_tls, served
 
 MARKED = "MATCH (n:Pathlens) WHERE n.importance IS NOT NULL AND NOT n:Unit RETURN DISTINCT n.activeRun"
 
@@ -95,6 +95,22 @@ def test_a_users_own_server_keeps_its_other_nodes(workspace, graph, tmp_path):
     assert cypher(theirs) == before
     assert not (tmp_path / "home" / "neo4j").exists()
     cypher("MATCH (n) WHERE NOT n:Pathlens DELETE n")
+
+
+def test_a_hosted_server_is_used_over_tls_only_if_its_certificate_is_trusted(workspace, planted, tmp_path):
+    archive, certificate = pathlens.export_run(planted, tmp_path / "run.zip"), tmp_path / "certificate.pem"
+    with behind_tls(workspace.server.status().bolt, certificate) as port:
+        own = {
+            "NEO4J_URI": f"neo4j+s://127.0.0.1:{port}",
+            "NEO4J_PASSWORD": workspace.server.password,
+            "PATHLENS_HOME": str(tmp_path / "home"),
+        }
+        assert "certificate" in command("runs", "list", check=False, **own).stderr
+        own["SSL_CERT_FILE"] = str(certificate)
+        command("runs", "import", archive, "--name=hosted", **own)
+        walked = command_json("downstream", "hosted", "APOB", **own)
+    assert walked["edges"] == pathlens.downstream(planted, "APOB").edges.to_dict("records")
+    pathlens.delete_run("hosted")
 
 
 def test_the_source_that_knows_the_rows_is_chosen_and_loads_once(reactome, tmp_path):

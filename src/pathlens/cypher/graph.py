@@ -29,6 +29,12 @@ def query_text(name: str) -> str:
     return (QUERIES / f"{name}.cypher").read_text(encoding="utf-8")
 
 
+def _first_cause(error: BaseException) -> str:
+    """The driver reports a refused connection and an untrusted certificate alike, as missing routing information."""
+    cause = error.exceptions[0] if isinstance(error, BaseExceptionGroup) else error.__cause__
+    return _first_cause(cause) if cause and str(cause) else str(error).partition("\n")[0].rstrip(".")
+
+
 class Transaction:
     """Every query returns at most one value: a list of collected rows is far cheaper than a record for each."""
 
@@ -107,6 +113,6 @@ class Graph:
             raise DatabaseError(f"Neo4j at {self.uri} refused a query: {error.message}") from error
         except DriverError as error:
             raise DatabaseError(
-                f"Neo4j at {self.uri} cannot be reached: {str(error).splitlines()[0]} "
+                f"Neo4j at {self.uri} cannot be reached: {_first_cause(error)}. "
                 "Check NEO4J_URI, or run `pathlens db start` if the server is pathlens's own."
             ) from error

@@ -4,7 +4,8 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from pathlib import Path
 from typing import IO
 
@@ -65,9 +66,7 @@ def members_of(path: Path) -> Iterator[tuple[str, bytes]]:
     """The name and content of each visible file in a folder or archive. No member's name is used as a path."""
     used = 0
     try:
-        for count, (name, stream) in enumerate(_streams(path)):
-            if count == MAX_MEMBERS:
-                raise InputError(f"{path} holds more than {MAX_MEMBERS:,} files, which is the limit.")
+        for name, stream in _streams(path):
             if not Path(name).name.startswith("."):
                 content = _read_within_limit(stream, path, used)
                 used += len(content)
@@ -76,19 +75,31 @@ def members_of(path: Path) -> Iterator[tuple[str, bytes]]:
         raise InputError(f"{path} could not be read: {error}") from None
 
 
+def _check_listing(path: Path, sizes: Iterable[int]) -> None:
+    """Refuse by the stated sizes, before any member is parsed."""
+    for count, total in enumerate(accumulate(sizes)):
+        if count == MAX_MEMBERS:
+            raise InputError(f"{path} holds more than {MAX_MEMBERS:,} files, which is the limit.")
+        if total > MAX_BYTES:
+            raise _too_large(path)
+
+
 def _streams(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
     if path.is_dir():
+        _check_listing(path, (file.stat().st_size for file in path.rglob("*") if file.is_file()))
         for file in sorted(filter(Path.is_file, path.rglob("*"))):
             with pa.input_stream(file, compression="gzip" if file.suffix == ".gz" else None) as stream:
                 yield str(file.relative_to(path)).removesuffix(".gz"), stream
     elif path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as zipped:
+            _check_listing(path, (entry.file_size for entry in zipped.infolist()))
             for entry in zipped.infolist():
                 if not entry.is_dir():
                     with zipped.open(entry) as stream:
                         yield entry.filename, stream
     else:
         with tarfile.open(path) as archive:
+            _check_listing(path, (member.size for member in archive))
             for member in archive:
                 if member.isfile() and (stream := archive.extractfile(member)):
                     yield member.name, stream

@@ -42,7 +42,10 @@ def import_run(path: str | PathLike[str], *, name: str | None = None, replace: b
             if len(members) > 1000 or sum(each.file_size for each in members) > min(
                 MAX_BYTES, MAX_RATIO * Path(path).stat().st_size
             ):
-                raise InputError(f"{path} unpacks to more than a run does. The limit is {MAX_BYTES >> 30} GB.")
+                raise InputError(
+                    f"{path} unpacks to more than a run does. The limit is {MAX_BYTES >> 30} GB, "
+                    f"and {MAX_RATIO} times the packed size."
+                )
 
             def save(folder: Path, chosen: str) -> None:
                 for member in members:

@@ -1,5 +1,6 @@
 """The commands, gathered. Each imports what it needs when it runs, so that `--help` is quick."""
 
+import gc
 import io
 import sys
 
@@ -38,6 +39,8 @@ def options(
 
 
 def main() -> None:
+    # Searching the imported libraries for cycles again and again is a large part of a short command.
+    gc.set_threshold(50_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

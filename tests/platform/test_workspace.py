@@ -38,7 +38,7 @@ def test_a_failed_write_leaves_the_graph_as_it_was(graph, planted):
     pathlens.use_run("planted")
     count = "MATCH (n) OPTIONAL MATCH (n)-[r]->() RETURN count(DISTINCT n), count(r)"
     before = cypher(count)
-    # Neo4j refuses a list of lists as a property, which it meets after the old run is deleted.
+    # Neo4j refuses a list of lists as a property, which it meets after the old run is set aside.
     broken = replace(planted.info, uid="other", classes=(("a",), ("b",)))
     with pytest.raises(DatabaseError), pytest.warns(UserWarning, match="serializ"):
         write_run(graph, replace(planted.content, info=broken), activate=True)
@@ -52,6 +52,7 @@ def test_a_run_is_replaced_only_when_asked(reactome):
     second = small_run(reactome, "twice", seed=1, replace=True)
     assert not pathlens.top(second).equals(before)
     assert cypher("MATCH (n:Unit {run: 'twice'}) RETURN count(n)") == [[len(second.network.ids)]]
+    assert cypher("MATCH (n:Pathlens) WHERE n.key IS NULL RETURN count(n)") == [[0]]
 
 
 def test_a_newer_format_and_a_damaged_file_are_named(planted, tmp_path):

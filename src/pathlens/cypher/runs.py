@@ -57,13 +57,15 @@ def write_run(graph: Graph, content: RunContent, *, activate: bool) -> None:
 
     def work(transaction: Transaction) -> None:
         was_active = transaction.run("active_run") == info.name
-        _delete(transaction, info.name)
+        _discard(transaction, info.name)
         transaction.run("create_run", run=properties, sources=[source.id for source in info.sources])
         transaction.run_batches("create_units", units, run=info.name, uid=info.uid)
         transaction.run_batches("create_feeds", edges, uid=info.uid)
         transaction.run_batches("create_run_interactions", interactions, uid=info.uid)
         if activate or was_active:
             _activate(transaction, info.name)
+        # Last, since each index lookup copies the set of all nodes that its transaction has deleted.
+        transaction.run("delete_discarded")
 
     graph.write(work)
 
@@ -83,7 +85,8 @@ def delete_run(graph: Graph, name: str) -> None:
     """Delete a run. If it was active, the newest of the others becomes so."""
 
     def work(transaction: Transaction) -> None:
-        _delete(transaction, name)
+        _discard(transaction, name)
+        transaction.run("delete_discarded")
         if transaction.run("active_run") is None and (others := transaction.run("run_uids")):
             _activate(transaction, others[0][0])
 
@@ -95,10 +98,10 @@ def _activate(transaction: Transaction, name: str) -> None:
     transaction.run("set_active", run=name)
 
 
-def _delete(transaction: Transaction, name: str) -> None:
+def _discard(transaction: Transaction, name: str) -> None:
     if transaction.run("active_run") == name:
         transaction.run("clear_active")
-    transaction.run("delete_run", run=name)
+    transaction.run("discard_run", run=name)
 
 
 def _edge_rows(sources: Ints, targets: Ints, flow: Floats) -> list[tuple[object, ...]]:

@@ -1,4 +1,4 @@
-// Deletes a run and its units.
+// Frees the name and keys of a run and its units, and sets them aside under a name that no run can have.
 // $run: its name.
 CALL () {
   MATCH (node:Pathlens {run: $run}) USING INDEX node:Pathlens(run)
@@ -7,4 +7,5 @@ CALL () {
   MATCH (node:Pathlens {key: 'run/' + $run}) USING INDEX node:Pathlens(key)
   RETURN node
 }
-DETACH DELETE node
+SET node.run = ''
+REMOVE node.key

@@ -111,7 +111,7 @@ class Routes:
         """Attributions of the head's inputs and of the members, each with a row per sample and output."""
         of_inputs, of_members = (
             multipliers * head_inputs[:, None],
-            multipliers[..., self._member_graphs] * parts[:, None],
+            multipliers.take(self._member_graphs, axis=2) * parts[:, None],
         )
         return of_inputs.reshape(-1, of_inputs.shape[2]), of_members.reshape(-1, of_members.shape[2])
 

@@ -10,6 +10,7 @@ import torch
 from pathlens.models.dense import dense_rivals
 from pathlens.models.learner import Explanation, Job, Predictor
 from pathlens.models.objective import Loss
+from pathlens.models.parallel import in_threads, strips
 from pathlens.models.pathgnn.architecture import Architecture, Convolution, Readout
 from pathlens.models.pathgnn.attribution import Routes, head_multipliers, member_parts
 from pathlens.models.pathgnn.engines import Engine, FusedEngine, GeometricEngine
@@ -99,9 +100,10 @@ class PathGnnLearner:
         real = []
 
         def attributions(head: Head, model: int) -> Floats:
-            return self._routes.units(*self._multipliers(head, inputs[model][rows], exact=False), parts[model])[
-                ..., :units
-            ]
+            given = *self._multipliers(head, inputs[model][rows], exact=False), parts[model]
+            some = strips(len(rows), parts[model].shape[1])
+            found = in_threads(lambda strip: self._routes.units(*(each[strip] for each in given))[..., :units], some)
+            return np.concatenate(list(found))
 
         with threads(1):
             for model, module in enumerate(self._modules(weights)):

@@ -18,10 +18,7 @@ test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 bench: .venv/installed-dev
-	$(BIN)/python -m benchmarks.against_binn
-	$(BIN)/python -m benchmarks.against_geometric
-	$(BIN)/python -m benchmarks.interfaces
-	$(BIN)/python -m benchmarks.large
+	$(BIN)/python -m benchmarks
 
 results: .venv/installed-dev
 	$(BIN)/python -m benchmarks.cohorts

@@ -11,7 +11,8 @@ from binn.model.pathway_network import dataframes_to_pathway_network
 from binn.model.util import load_reactome_db
 
 import pathlens
-from benchmarks.harness import cohort, duration, header, prepared, row, scratch_workspace, seconds
+from benchmarks.harness import cohort, prepared
+from benchmarks.timing import faster, seconds, timing
 from pathlens.loaders.stored_source import SNAPSHOT, open_source
 from pathlens.models.importance import summarise
 from pathlens.models.study import contrasts
@@ -22,7 +23,7 @@ EPOCHS = 50
 
 
 def compare(work, theirs, ours):
-    row(work, duration(theirs), duration(ours), f"{theirs / ours:,.0f}x")
+    timing(work, call=ours, beside=faster("`binn`", theirs, ours))
 
 
 def quietly(work):
@@ -82,22 +83,17 @@ def time_model(matrix, sheet):
         pathlens.train(matrix, sheet, target="group")
 
     default_run()
-    compare("One model built, trained and explained; against a whole default run", whole + theirs, seconds(default_run))
+    compare("A whole default run, against one model built, trained and explained", whole + theirs, seconds(default_run))
 
 
-def main():
+def beside_binn(folder):
+    """Beside `binn` 0.1.1."""
     warnings.simplefilter("ignore")
     matrix, sheet = cohort("aki")
     annotations = open_source(SNAPSHOT).annotations.query("namespace == 'uniprot'")
-    with scratch_workspace():
-        shipped_reactome()
-        reactome = load_reactome_db()
-        gc.freeze()  # Neither side pays for collecting the other's imports.
-        header("Work", "binn 0.1.1", "pathlens", "Ratio")
-        time_masks(pd.read_csv(matrix)["Protein"], reactome)
-        time_masks(annotations["molecule"].drop_duplicates().sample(8000, random_state=0).tolist(), reactome)
-        time_model(matrix, sheet)
-
-
-if __name__ == "__main__":
-    main()
+    shipped_reactome()
+    reactome = load_reactome_db()
+    gc.freeze()  # Neither side pays for collecting the other's imports.
+    time_masks(pd.read_csv(matrix)["Protein"], reactome)
+    time_masks(annotations["molecule"].drop_duplicates().sample(8000, random_state=0).tolist(), reactome)
+    time_model(matrix, sheet)

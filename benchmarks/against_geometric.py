@@ -6,7 +6,8 @@ import numpy as np
 import torch
 
 import pathlens
-from benchmarks.harness import duration, header, load_topologies, row, scratch_workspace, seconds
+from benchmarks.harness import load_topologies
+from benchmarks.timing import faster, seconds, timing
 from pathlens.models.pathgnn.architecture import Architecture
 from pathlens.models.pathgnn.engines import FusedEngine, GeometricEngine
 from pathlens.models.pathgnn.module import Head, PathGnn
@@ -32,10 +33,10 @@ def per_patient(module, genes, patients):
     return seconds(step, 5) / patients
 
 
-def main():
-    with scratch_workspace():
-        load_topologies()
-        graphs = pathlens.graphs(min_genes=1, max_genes=5000)
+def beside_geometric(folder):
+    """Beside stock PyTorch Geometric."""
+    load_topologies()
+    graphs = pathlens.graphs(min_genes=1, max_genes=5000)
     batch = graphs.to_batch()
     arrays = batch.ptr.numpy(), *batch.edge_index.numpy()
     genes, inputs = np.unique([key for graph in graphs for key in graph.molecules], return_inverse=True)
@@ -52,15 +53,5 @@ def main():
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     # Stock layers need gigabytes at batch 60 and are slower there, so they get the best of some small batches.
     theirs = min(per_patient(module(GeometricEngine(*arrays)), len(genes), patients) for patients in (1, 2, 4))
-    header("Work", "PyTorch Geometric", "pathlens", "Ratio", "pathlens's peak memory")
-    row(
-        f"Training step per patient, {len(graphs)} graphs, batch 60",
-        duration(theirs),
-        duration(ours),
-        f"{theirs / ours:.0f}x",
-        f"{peak:.2f} GB",
-    )
-
-
-if __name__ == "__main__":
-    main()
+    work = f"Training step on {len(graphs)} graphs, per patient"
+    timing(work, call=ours, beside=faster("Stock layers", theirs, ours), gigabytes=peak)

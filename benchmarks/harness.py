@@ -1,17 +1,12 @@
-"""What the benchmarks share: the real cohorts, a throwaway workspace, a clock and a table."""
+"""What the benchmarks share: the real cohorts, a throwaway workspace and a table."""
 
 import os
 import platform
-import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-import psutil
 
 import pathlens
 from pathlens.loaders.cohort import read_cohort
@@ -47,6 +42,10 @@ def cohort(name):
     return next(folder.glob("matrix.*")), folder / "samples.tsv"
 
 
+def machine():
+    return f"{platform.machine()}, {workers()} cores, Python {platform.python_version()}"
+
+
 @contextmanager
 def scratch_workspace():
     """A new workspace with a server of its own, so that no benchmark touches the user's."""
@@ -54,7 +53,6 @@ def scratch_workspace():
         os.environ.pop("NEO4J_URI", None)
         os.environ.update(PATHLENS_HOME=home, PATHLENS_QUIET="1")
         workspace = current()
-        print(f"{platform.machine()}, {workers()} cores, Python {platform.python_version()}")
         try:
             yield workspace
         finally:
@@ -92,33 +90,6 @@ def roc_auc(split, predicted):
     rows = split.trains[-1]
     outcome = split.samples.outcome.of_samples(rows)
     return float(metrics(outcome, predicted[rows], split.folds[rows], np.ones((1, len(rows))))["roc_auc"][0])
-
-
-def seconds(work, repeats=1):
-    """The median time of some calls."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
-
-
-def command(*arguments, **environment):
-    """A command's time, and the most memory that it was seen to hold, in GB. Neo4j's own is not counted."""
-    start, peak = time.perf_counter(), 0
-    line = [sys.executable, "-m", "pathlens", *arguments]
-    with psutil.Popen(line, stdout=subprocess.DEVNULL, env=os.environ | environment) as process:
-        while process.poll() is None:
-            peak = max(peak, process.memory_info().rss)
-            time.sleep(0.01)
-    if process.returncode:
-        raise SystemExit(f"pathlens {arguments} failed.")
-    return time.perf_counter() - start, peak / 2**30
-
-
-def duration(time_taken):
-    return f"{time_taken * 1000:.3g} ms" if time_taken < 0.9995 else f"{time_taken:.3g} s"
 
 
 def header(*cells):

@@ -1,115 +1,103 @@
-"""What a user waits for on a small cohort, through the command line, Python and GraphQL."""
+"""Time what can be done with a stored run, through the command line, Python and GraphQL over HTTP."""
 
 import subprocess
 import sys
-import tempfile
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from contextlib import contextmanager
+from functools import partial
+from unittest.mock import patch
 
 import httpx
 import neo4j
+import pandas as pd
 
 import pathlens
-from benchmarks.harness import cohort, command, duration, header, row, scratch_workspace, seconds
+from benchmarks.timing import command, over, seconds, timing
 from pathlens.cypher.graph import Transaction, query_text
-from pathlens.platform.knowledge import shipped_reactome
+from pathlens.platform.workspace import current
 
-CLIENTS = 32
-FIELDS = "{ nodes { id name share } edges { source target share } }"
-WALKS = {
-    f"{way} of {node}": f'{{ run(name: "aki") {{ {way}(of: "{node}") {FIELDS} }} }}'
-    for way, node in (("downstream", "CD14"), ("upstream", "Immune System"))
-}
+WALK = "{ nodes { id name share } edges { source target share } }"
 
 
-def bare_cypher(workspace, query):
-    """The time of the Cypher that a GraphQL query needs, through the driver alone."""
-    asked, run = [], Transaction.run
-    Transaction.run = lambda self, name, /, **parameters: (
-        asked.append((query_text(name), parameters)) or run(self, name, **parameters)
-    )
-    pathlens.query(query)
-    Transaction.run = run
-    with neo4j.GraphDatabase.driver(workspace.graph.uri, auth=("neo4j", workspace.server.password)) as driver:
-        return seconds(lambda: [driver.execute_query(*each, routing_="r") for each in asked], 50)
-
-
-def over_http(workspace, folder):
-    with subprocess.Popen(
-        [sys.executable, "-u", "-m", "pathlens", "serve", "--port=0"], stdout=subprocess.PIPE, text=True
-    ) as server:
+@contextmanager
+def serving():
+    """A function that asks a running `pathlens serve`."""
+    line = [sys.executable, "-u", "-m", "pathlens", "serve", "--port=0"]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as server:
         try:
             with httpx.Client(base_url=server.stdout.readline().split()[1], trust_env=False, timeout=60) as client:
 
                 def ask(query):
-                    return client.post("graphql", json={"query": query}).json()
+                    response = client.post("graphql", json={"query": query}).json()
+                    assert "errors" not in response, response["errors"]
 
-                def warm(query):
-                    seconds(lambda: ask(query), 150)
-                    return seconds(lambda: ask(query), 50)
-
-                alone = {name: warm(query) for name, query in WALKS.items()}
-                archive = pathlens.export_run("aki", folder / "aki.zip")
-                for number in range(19):
-                    pathlens.import_run(archive, name=f"copy {number}")
-                empty = warm("{ __typename }")
-                header(
-                    "GraphQL over HTTP",
-                    "1 run stored",
-                    "20 runs stored",
-                    "Its bare Cypher",
-                    "An empty request",
-                    "Over their sum",
-                )
-                for name, query in WALKS.items():
-                    ours, bare = warm(query), bare_cypher(workspace, query)
-                    row(name, *map(duration, (alone[name], ours, bare, empty)), f"{ours / (bare + empty):.1f}x")
-                with ThreadPoolExecutor(CLIENTS) as pool:
-                    answers = list(pool.map(ask, list(WALKS.values()) * 5 * CLIENTS))
-                errors = sum("errors" in each for each in answers)
-                print(f"\n{CLIENTS} clients at once: {errors} errors in {len(answers)} answers")
+                yield ask
         finally:
             server.terminate()
 
 
-def main():
-    matrix, sheet = cohort("aki")
-    with scratch_workspace() as workspace, tempfile.TemporaryDirectory() as name:
-        folder, quick = Path(name), ["--permutations=0", "--baselines=none", "--no-report"]
-        header("Step", "Time")
-        row("Start Neo4j, new store", duration(seconds(lambda: workspace.graph)))
-        row("Load the shipped Reactome", duration(seconds(shipped_reactome)))
-        cold = command(
-            "train", matrix, sheet, "--target=group", "--name=cold", *quick, NUMBA_CACHE_DIR=str(folder / "cache")
-        )[0]
-        warm = command("train", matrix, sheet, "--target=group", "--name=cold", "--replace", *quick)[0]
-        row("Compile the BINN kernels, once", duration(cold - warm))
-        pathlens.delete_run("cold")
-
-        start = seconds(lambda: subprocess.run([sys.executable, "-c", "pass"]), 9)
-        ours = seconds(
-            lambda: subprocess.run([sys.executable, "-m", "pathlens", "--help"], stdout=subprocess.DEVNULL), 9
-        )
-        row("`--help`, and a bare Python", f"{duration(ours)}, {duration(start)}: {ours / start:.0f}x")
-
-        header("AKI, 554 by 197", "Command", "Its peak memory", "Python, warm")
-        steps = {
-            "masks": (["masks", matrix], lambda: pathlens.masks(matrix)),
-            "train, with report": (
-                ["train", matrix, sheet, "--target=group", "--name=aki"],
-                lambda: pathlens.train(matrix, sheet, target="group", name="aki", replace=True),
-            ),
-            "report": (["report", "aki"], lambda: pathlens.report("aki")),
-            "predict": (["predict", "aki", matrix], lambda: pathlens.predict("aki", matrix)),
-            "top": (["top", "aki"], lambda: pathlens.top("aki")),
-            "downstream": (["downstream", "aki", "CD14"], lambda: pathlens.downstream("aki", "CD14")),
-            "query": (["query", WALKS["downstream of CD14"]], lambda: pathlens.query(WALKS["downstream of CD14"])),
-        }
-        for step, (arguments, call) in steps.items():
-            took, peak = command(*arguments)
-            row(step, duration(took), f"{peak:.2f} GB", duration(seconds(call, 1 if took > 4 else 9)))
-        over_http(workspace, folder)
+def warm(work):
+    """Neo4j compiles a query's code only after many calls, so the work first runs for three seconds."""
+    work()
+    repeats = max(1, round(1 / seconds(work, 3)))
+    seconds(work, 3 * repeats)
+    return seconds(work, repeats)
 
 
-if __name__ == "__main__":
-    main()
+def floor_of(ask, query):
+    """The time of an empty request, and of the Cypher that a query needs, through the driver alone."""
+    with patch.object(Transaction, "run", autospec=True, side_effect=Transaction.run) as run:
+        pathlens.query(query)
+    asked, workspace = [(query_text(call.args[1]), call.kwargs) for call in run.call_args_list], current()
+    with neo4j.GraphDatabase.driver(workspace.graph.uri, auth=("neo4j", workspace.server.password)) as driver:
+        cypher = seconds(lambda: [driver.execute_query(*each, routing_="r") for each in asked], 21)
+    return cypher + seconds(lambda: ask("{ __typename }"), 21)
+
+
+def in_run(run, field):
+    return f'{{ run(name: "{run}") {{ {field} }} }}'
+
+
+def question(ask, work, query, arguments=None, call=None):
+    """What has no verb of its own is asked with `query`."""
+    request = warm(partial(ask, query))
+    call, floor = call or partial(pathlens.query, query), floor_of(ask, query)
+    call()
+    timing(work, command(*arguments or ("query", query)), seconds(call, 9), request, over("its floor", floor, request))
+
+
+def walk(ask, work, run, way, node, **options):
+    graphql = "".join(
+        f', {key}: "{value}"' if key != "via" else f", via: {value.upper()}" for key, value in options.items()
+    )
+    arguments = way, run, node, *(f"--{key}={value}" for key, value in options.items())
+    call = partial(getattr(pathlens, way), run, node, **options)
+    question(ask, work, in_run(run, f'{way}(of: "{node}"{graphql}) {WALK}'), arguments, call)
+
+
+def questions(run):
+    """Of a BINN that has CD14 among its inputs."""
+    sample = pathlens.open_run(run).samples["sample"][0]
+    with serving() as ask:
+        question(ask, "`top`", in_run(run, "top { name importance q }"), ("top", run), partial(pathlens.top, run))
+        walk(ask, "`downstream` of CD14", run, "downstream", "CD14")
+        walk(ask, "The same, for one sample", run, "downstream", "CD14", sample=sample)
+        walk(ask, "`upstream` of Immune System", run, "upstream", "Immune System")
+        question(ask, "`paths` between them", in_run(run, 'paths(source: "CD14", target: "Immune System") { share }'))
+        question(ask, "`compare`", f'{{ compare(a: "{run}", b: "{run}") {{ rankCorrelation }} }}')
+
+
+def both(work, arguments, call, floor=None):
+    """A command, and the same call in a process that has made it before."""
+    cost, repeats = command(*arguments), 1 if seconds(call) > 1 else 5
+    took = seconds(call, repeats)
+    timing(work, cost, took, beside=over(*floor, took) if floor else "")
+
+
+def uses(run, matrix, folder):
+    reading, archive = ("`pandas.read_csv`", seconds(lambda: pd.read_csv(matrix), 3)), folder / "run.zip"
+    both("`masks`", ("masks", matrix), partial(pathlens.masks, matrix), reading)
+    both("`predict`", ("predict", run, matrix), partial(pathlens.predict, run, matrix), reading)
+    both("`report`", ("report", run), partial(pathlens.report, run))
+    both("`runs export`", ("runs", "export", run, archive), partial(pathlens.export_run, run, archive))
+    importing = partial(pathlens.import_run, archive, name="copy", replace=True)
+    both("`runs import`", ("runs", "import", archive, "--name=copy"), importing)

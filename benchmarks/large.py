@@ -1,8 +1,6 @@
-"""Inputs about ten times the usual size. Name parts to run only those."""
+"""Inputs about ten times the usual size."""
 
-import sys
-import tempfile
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -10,11 +8,25 @@ import pyarrow as pa
 import pyarrow.csv
 
 import pathlens
-from benchmarks.harness import DATA, cohort, command, duration, header, row, scratch_workspace, seconds
-from pathlens.loaders.identifiers import GENES, describe_feature
-from pathlens.loaders.matrix import read_matrix
+from benchmarks.harness import DATA, cohort
+from benchmarks.interfaces import WALK, in_run, question, questions, serving, uses, walk, warm
+from benchmarks.timing import Cost, command, duration, over, seconds, timing
+from pathlens.loaders.identifiers import GENES
 from pathlens.loaders.species import SPECIES
 from pathlens.platform.knowledge import shipped_reactome
+
+ALL_GRAPHS = DATA / "graphite" / "reactome_2021_all.tar.gz"
+CLIENTS = 32
+STEPS = {
+    "Training the controls": "ridge and forest",
+    "Training": "the networks",
+    "Weighing": "evidence",
+    "Explaining": "explanation",
+    "Writing": "write-back",
+    "Drawing": "report",
+    "": "reading, masks, statistics and storing",
+}
+"""By the first words of what a command says."""
 
 
 def simulate(folder, samples):
@@ -28,73 +40,87 @@ def simulate(folder, samples):
     return folder / "matrix.csv", folder / "sheet.csv"
 
 
-def reading(folder):
-    matrix, _ = simulate(folder, 1000)
-    theirs = seconds(lambda: pd.read_csv(matrix, index_col=0))
-    ours = seconds(lambda: [describe_feature(label, ["uniprot"]) for label in read_matrix(matrix).features])
-    row("Read and map 20,000 by 1,000", duration(ours), "", f"pandas.read_csv {duration(theirs)}: {ours / theirs:.1f}x")
+def by_step(cost):
+    found = {name: [] for name in STEPS.values()}
+    for said, step in cost.steps.items():
+        found[next(name for words, name in STEPS.items() if said.startswith(words))].append(step)
+    return {
+        name: Cost(sum(step.seconds for step in steps), max(step.gigabytes for step in steps), {})
+        for name, steps in found.items()
+        if steps
+    }
+
+
+def growth(work, folder, *options):
+    """Train the run `large` on 2,000 samples, each step beside that on 200."""
+    line = "train", *simulate(folder, 200), "--target=state", *options
+    command(*line, "--permutations=1", "--no-report")  # Fills the caches of numba and Neo4j.
+    small = command(*line)
+    simulate(folder, 2000)
+    large = command(*line, "--name=large")
+    pairs = {work: (large, small)} | {
+        f"- {name}": (step, by_step(small)[name]) for name, step in by_step(large).items()
+    }
+    for name, (cost, tenth) in pairs.items():
+        beside = (
+            f"{cost.seconds / tenth.seconds:.1f}x 200 samples ({duration(tenth.seconds)}, {tenth.gigabytes:.2f} GB)"
+        )
+        timing(name, cost, beside=beside)
 
 
 def binn(folder):
+    """BINN: 20,000 genes by 2,000 samples."""
     shipped_reactome()
-    for samples in (200, 2000):
-        took, peak = command("train", *simulate(folder, samples), "--target=state", f"--name=large {samples}")
-        run = pathlens.open_run(f"large {samples}")
-        size = (run.path / "report.html").stat().st_size / 1e6
-        row(
-            f"Default `train`, 20,000 by {samples:,}",
-            duration(took),
-            f"{peak:.2f} GB",
-            f"{run.info.features_used:,} inputs; report {size:.1f} MB",
-        )
-    took, peak = command("predict", run.name, folder / "matrix.csv")
-    row("`predict` on the same", duration(took), f"{peak:.2f} GB", "")
-    row(
-        "Upstream of Immune System, Python",
-        duration(seconds(lambda: pathlens.upstream(run, "Immune System"), 9)),
-        "",
-        "",
-    )
+    growth("`train`, with all defaults", folder)
+    uses("large", folder / "matrix.csv", folder)
+    questions("large")
 
 
-def species(folder):
-    took = seconds(lambda: [pathlens.load("reactome", DATA / "reactome", species=name) for name in SPECIES])
-    row("Load all 16 species", duration(took), "", f"{pathlens.sources()['annotations'].sum():,} annotations")
+def pathgnn(folder):
+    """PathGNN: 20,000 genes by 2,000 samples."""
+    pathlens.load("graphite", ALL_GRAPHS)
+    sizes = "--folds=2", "--ensemble=1", "--epochs=2", "--baselines=none"
+    growth("`train`: 2 folds, ensemble 1, 2 epochs, no controls", folder, "--model=pathgnn", *sizes)
+    timing("`predict`", command("predict", "large", folder / "matrix.csv"))
+    with serving() as ask:
+        walk(ask, "`downstream` of CDK2 via interactions", "large", "downstream", "CDK2", via="interactions")
+        question(ask, "`pathwayGraph`", in_run("large", 'pathwayGraph(of: "G1 Phase") { edges { source target } }'))
 
 
-def topologies(folder):
-    for name in ("reactome_2021_all.tar.gz", "hsapiens-reactome.5pathways.rds", "hsapiens-panther.rds"):
-        took, peak = command("load", "graphite", DATA / "graphite" / name)
-        source = pathlens.sources().query("interactions > 0").iloc[-1]
-        row(
-            f"`load graphite {name}`",
-            duration(took),
-            f"{peak:.2f} GB",
-            f"{source['pathways']:,} pathways, {source['interactions']:,} interactions",
-        )
-        if name.endswith(".gz"):
-            found = []
-            took = seconds(lambda: found.extend(pathlens.graphs(min_genes=1, max_genes=5000, edges="all")))  # noqa: B023
-            row(
-                "All its graphs with bindings, from Cypher",
-                duration(took),
-                "",
-                f"{sum(len(graph.sources) for graph in found):,} edges",
-            )
+def load(work, kind, *arguments, unit):
+    cost, source = command("load", kind, *arguments), pathlens.sources().iloc[-1]
+    timing(f"{work} ({source[unit]:,} {unit})", cost)
+
+
+def knowledge(folder):
+    """Knowledge."""
+    shipped_reactome()
+    load("`load graphite`, all 2,389 pathways", "graphite", ALL_GRAPHS, unit="interactions")
+    found = []
+    took = seconds(lambda: found.extend(pathlens.graphs(min_genes=1, max_genes=5000, edges="all")))
+    timing(f"Their graphs with bindings ({sum(len(graph.sources) for graph in found):,} edges)", call=took)
+    load("`load graphite`, PANTHER as `.rds`", "graphite", DATA / "graphite/hsapiens-panther.rds", unit="interactions")
+    before = pathlens.sources()["annotations"].sum()
+    manifest, entry = folder / "species.toml", "[[source]]\nkind = 'reactome'\npath = '{}'\nspecies = '{}'\n"
+    manifest.write_text("".join(entry.format((DATA / "reactome").resolve(), name) for name in SPECIES))
+    cost, added = command("load", "manifest", manifest), pathlens.sources()["annotations"].sum() - before
+    timing(f"`load manifest`, Reactome's {len(SPECIES)} species ({added:,} annotations)", cost)
+    with serving() as ask:
+        question(ask, "`search` in all of these", '{ search(text: "toll-like") { ... on Pathway { name } } }')
 
 
 def many_runs(folder):
-    run = pathlens.train(*cohort("aki"), target="group", permutations=0, baselines="none", write_report=False)
-    archive = pathlens.export_run(run, folder / "run.zip")
-    each = seconds(lambda: pathlens.import_run(archive, name=f"copy {len(pathlens.runs())}"), 99)
-    row("Import and write back one of 100 runs", duration(each), "", "")
-    took, peak = command("downstream", run.name, "CD14")
-    row("`downstream` with 100 runs stored", duration(took), f"{peak:.2f} GB", "")
-
-
-if __name__ == "__main__":
-    parts = {part.__name__: part for part in (reading, binn, topologies, species, many_runs)}
-    with scratch_workspace(), tempfile.TemporaryDirectory() as scratch:
-        header("Step", "Time", "Peak memory", "Beside it")
-        for chosen in sys.argv[1:] or parts:
-            parts[chosen](Path(scratch))
+    """100 stored runs of AKI."""
+    run = pathlens.train(*cohort("aki"), target="group", name="aki")
+    archive, query = pathlens.export_run(run, folder / "run.zip"), in_run("aki", f'downstream(of: "CD14") {WALK}')
+    with serving() as ask:
+        seconds(lambda: ask(query), 2000)
+        alone, names = warm(lambda: ask(query)), (f"copy {number}" for number in range(99))
+        timing("`runs import`, each", call=seconds(lambda: pathlens.import_run(archive, name=next(names)), 99))
+        request = warm(lambda: ask(query))
+        cost, call = command("downstream", "aki", "CD14"), warm(lambda: pathlens.downstream("aki", "CD14"))
+        timing("`downstream` of CD14", cost, call, request, over("with one run", alone, request))
+        with ThreadPoolExecutor(CLIENTS) as pool:
+            each = seconds(lambda: list(pool.map(ask, [query] * 10 * CLIENTS))) / (10 * CLIENTS)
+        timing(f"The same from {CLIENTS} clients at once, per answer", request=each)
+    timing("`db rebuild`", command("db", "rebuild"))

@@ -1,0 +1,47 @@
+"""What a user waits for on the first day, and on cohorts of the usual size."""
+
+import pathlens
+from benchmarks.harness import OUTCOMES, cohort, load_topologies
+from benchmarks.interfaces import questions, uses
+from benchmarks.timing import Cost, command, over, python, seconds, timing
+from pathlens.platform.knowledge import shipped_reactome
+
+QUICK = ("--permutations=0", "--baselines=none", "--no-report", "--folds=2", "--ensemble=1", "--epochs=1")
+
+
+def first_use(folder):
+    """Starting."""
+    ours = python("-m", "pathlens", "--help", repeats=21)
+    timing("`--help`", Cost(ours, 0, {}), beside=over("a bare Python", python("-c", "pass", repeats=21), ours))
+    timing("Start Neo4j with a new store", command("db", "start"))
+    command("db", "stop")
+    timing("Start it again", command("db", "start"))
+    timing("Load the shipped Reactome, once", call=seconds(shipped_reactome))
+    cost = command("runs", "list")
+    timing("`runs list`", cost, beside=over("importing Neo4j's driver", python("-c", "import neo4j"), cost.seconds))
+    load_topologies()
+    for model, name in (("binn", "BINN"), ("pathgnn", "PathGNN")):
+        line = "train", *cohort("aki"), "--target=group", f"--model={model}", *QUICK
+        command(*line)
+        cold, cached = (command(*line, NUMBA_CACHE_DIR=str(folder)) for _ in range(2))
+        timing(f"Compile the {name} kernels, once", Cost(cold.seconds - cached.seconds, cold.gigabytes, {}))
+
+
+def binn(folder):
+    """AKI: 554 proteins by 197 samples."""
+    matrix, sheet = cohort("aki")
+    pathlens.train(matrix, sheet, target="group")
+    cost = command("train", matrix, sheet, "--target=group", "--name=aki")
+    timing("`train`, with all defaults", cost, seconds(lambda: pathlens.train(matrix, sheet, target="group")))
+    uses("aki", matrix, folder)
+    questions("aki")
+
+
+def pathgnn(folder):
+    """TCGA LUAD on the paper's 855 graphs."""
+    timing("`load graphite`", call=seconds(load_topologies))
+    outcome = (f"--{name}={value}" for name, value in OUTCOMES["tcga_luad"].items())
+    timing(
+        "`train --model pathgnn`, with all defaults",
+        command("train", *cohort("tcga_luad"), "--model=pathgnn", *outcome),
+    )

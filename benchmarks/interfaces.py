@@ -80,7 +80,7 @@ def questions(run):
     with serving() as ask:
         question(ask, "`top`", in_run(run, "top { name importance q }"), ("top", run), partial(pathlens.top, run))
         walk(ask, "`downstream` of CD14", run, "downstream", "CD14")
-        walk(ask, "The same, for one sample", run, "downstream", "CD14", sample=sample)
+        walk(ask, "The same for one sample, explained once", run, "downstream", "CD14", sample=sample)
         walk(ask, "`upstream` of Immune System", run, "upstream", "Immune System")
         question(ask, "`paths` between them", in_run(run, 'paths(source: "CD14", target: "Immune System") { share }'))
         question(ask, "`compare`", f'{{ compare(a: "{run}", b: "{run}") {{ rankCorrelation }} }}')

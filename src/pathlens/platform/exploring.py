@@ -173,8 +173,14 @@ def _opened(path: Path, uid: str) -> "Run":
 
 
 def sample_view(info: RunInfo, sample: str, class_name: str | None) -> SampleView:
-    run, index = folder_of(info), info.class_index(class_name)
-    x = run.inputs_of(sample.strip()).to_numpy(copy=True)
+    return _explained(current().run_folder(info.name), info.uid, sample.strip(), info.class_index(class_name))
+
+
+@lru_cache(8)
+def _explained(path: Path, uid: str, sample: str, index: int | None) -> SampleView:
+    """The explorer asks for the same sample again at each click."""
+    run = _opened(path, uid)
+    x = run.inputs_of(sample).to_numpy(copy=True)
     (found,) = run.learner.explain(run.fitted.weights, x, run.fitted.inputs[run.fitted.background])
     flows = abs(found.flows[0]).mean(0) if index is None else abs(found.flows[0, index])
     edges = zip(run.network.sources.tolist(), run.network.targets.tolist(), strict=True)

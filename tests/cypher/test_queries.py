@@ -15,4 +15,6 @@ def test_a_query_is_used_explained_and_starts_from_our_label(name):
     assert text.startswith("// ")
     assert f'"{name}"' in SOURCE_CODE or name.startswith("masks_")
     assert cypher(f"EXPLAIN\n{text}") == []
+    # Until Neo4j has sampled a newly filled index, it may otherwise scan the whole of it for each row.
+    assert text.count("USING INDEX") == text.count("USING INDEX SEEK")
     assert all("Pathlens" in labels for labels in re.findall(r"\(\w*((?::\w+)+)", text))

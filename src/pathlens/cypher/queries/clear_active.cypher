@@ -1,7 +1,7 @@
 // Takes the active run's values off the molecules and pathways.
-MATCH (state:Pathlens {key: 'state'}) USING INDEX state:Pathlens(key)
+MATCH (state:Pathlens {key: 'state'}) USING INDEX SEEK state:Pathlens(key)
 CALL (state) {
-  MATCH (unit:Pathlens {run: state.activeRun})-[:represents]->(known:Pathlens) USING INDEX unit:Pathlens(run)
+  MATCH (unit:Pathlens {run: state.activeRun})-[:represents]->(known:Pathlens) USING INDEX SEEK unit:Pathlens(run)
   REMOVE known.activeRun, known.importance, known.spread, known.adjusted, known.layer, known.gain, known.z, known.q,
          known.igZ
 }

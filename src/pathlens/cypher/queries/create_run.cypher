@@ -3,5 +3,5 @@ CREATE (run:Pathlens:Run)
 SET run = $run, run.key = 'run/' + $run.name
 WITH run
 UNWIND $sources AS id
-MATCH (source:Pathlens {key: 'source/' + id}) USING INDEX source:Pathlens(key)
+MATCH (source:Pathlens {key: 'source/' + id}) USING INDEX SEEK source:Pathlens(key)
 CREATE (run)-[:uses]->(source)

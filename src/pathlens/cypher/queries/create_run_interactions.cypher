@@ -1,6 +1,6 @@
 // The directed edges between a PathGNN's genes.
 // $rows: [source index, target index, flow, flow by class]. $uid: the run's uid.
 UNWIND $rows AS row
-MATCH (source:Pathlens {key: $uid + '/' + toString(row[0])}) USING INDEX source:Pathlens(key)
-MATCH (target:Pathlens {key: $uid + '/' + toString(row[1])}) USING INDEX target:Pathlens(key)
+MATCH (source:Pathlens {key: $uid + '/' + toString(row[0])}) USING INDEX SEEK source:Pathlens(key)
+MATCH (target:Pathlens {key: $uid + '/' + toString(row[1])}) USING INDEX SEEK target:Pathlens(key)
 CREATE (source)-[:signals {flow: row[2], classFlow: row[3]}]->(target)

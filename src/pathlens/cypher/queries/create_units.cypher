@@ -4,5 +4,5 @@ CREATE (unit:Pathlens:Unit)
 SET unit = row[0], unit.run = $run, unit.key = $uid + '/' + toString(row[0].index)
 WITH unit, row[1] AS keys
 UNWIND keys AS key
-MATCH (known:Pathlens {key: key}) USING INDEX known:Pathlens(key)
+MATCH (known:Pathlens {key: key}) USING INDEX SEEK known:Pathlens(key)
 CREATE (unit)-[:represents]->(known)

@@ -1,6 +1,6 @@
 // A page of the edges that leave one layer of a run, as [source id, target id, flow].
 // $run: its name. $layer: the lower layer. $first, $offset: the page.
-MATCH (unit:Pathlens {run: $run}) USING INDEX unit:Pathlens(run)
+MATCH (unit:Pathlens {run: $run}) USING INDEX SEEK unit:Pathlens(run)
 WHERE unit.layer = $layer
 MATCH (unit)-[edge:feeds]->(next:Pathlens)
 WITH unit, edge, next ORDER BY unit.index, next.index SKIP $offset LIMIT $first

@@ -3,7 +3,7 @@
 // $molecules: keys. $rows: the input row of each. $source: the source's id. $layers: the number of hidden layers.
 // Returns [layer, stId, depth, name, lists of member rows, [[stId, depth]] of the units fed in the next layer].
 UNWIND range(0, size($molecules) - 1) AS i
-MATCH (molecule:Pathlens {key: $molecules[i]})-[annotation:memberOf]->(annotated) USING INDEX molecule:Pathlens(key)
+MATCH (molecule:Pathlens {key: $molecules[i]})-[annotation:memberOf]->(annotated) USING INDEX SEEK molecule:Pathlens(key)
 WHERE annotation.direct
 WITH annotated, collect($rows[i]) AS rows
 WHERE annotated:Pathlens AND annotated.source = $source

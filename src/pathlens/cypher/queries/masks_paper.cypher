@@ -2,7 +2,7 @@
 // from a root, and takes molecules only if none of its children that hold any lies within the top levels.
 // Parameters and result: as in masks_complete.cypher.
 UNWIND range(0, size($molecules) - 1) AS i
-MATCH (molecule:Pathlens {key: $molecules[i]})-[annotation:memberOf]->(annotated) USING INDEX molecule:Pathlens(key)
+MATCH (molecule:Pathlens {key: $molecules[i]})-[annotation:memberOf]->(annotated) USING INDEX SEEK molecule:Pathlens(key)
 WHERE NOT annotation.isoformOnly
 WITH annotated, collect($rows[i]) AS rows
 WHERE annotated:Pathlens AND annotated.source = $source

@@ -2,7 +2,7 @@
 // target, whether it is directed, and the numbers of its pathways.
 // $source: the source's id. $wanted: a map from stId to a number. $binding: whether undirected ones count.
 UNWIND keys($wanted) AS id
-MATCH (pathway:Pathlens {key: $source + '/' + id})<-[:memberOf]-(molecule) USING INDEX pathway:Pathlens(key)
+MATCH (pathway:Pathlens {key: $source + '/' + id})<-[:memberOf]-(molecule) USING INDEX SEEK pathway:Pathlens(key)
 WITH collect(DISTINCT molecule) AS molecules
 CALL (molecules) {
   UNWIND molecules AS molecule

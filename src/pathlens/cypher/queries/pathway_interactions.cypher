@@ -1,7 +1,7 @@
 // [key, a page of its interactions] for some pathways.
 // $keys: theirs. $first, $offset: the page. $most: the most interactions in all.
 UNWIND $keys AS key
-MATCH (pathway:Pathlens {key: key}) USING INDEX pathway:Pathlens(key)
+MATCH (pathway:Pathlens {key: key}) USING INDEX SEEK pathway:Pathlens(key)
 CALL (pathway) {
   MATCH (pathway)<-[:memberOf]-(source:Pathlens)-[edge:actsOn|bindsTo]->(target:Pathlens)
   WHERE edge.source = pathway.source AND pathway.stId IN edge.pathways

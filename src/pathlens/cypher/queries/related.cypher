@@ -2,7 +2,7 @@
 // $keys: theirs. $relation: 'parents', 'children', 'members' or 'pathways'. $first, $offset: the page.
 // $most: the most neighbours in all.
 UNWIND $keys AS key
-MATCH (node:Pathlens {key: key}) USING INDEX node:Pathlens(key)
+MATCH (node:Pathlens {key: key}) USING INDEX SEEK node:Pathlens(key)
 CALL (node) {
   MATCH (node)-[edge:hasEvent|memberOf]-(other:Pathlens)
   WHERE $relation = CASE WHEN type(edge) = 'hasEvent' AND startNode(edge) = node THEN 'children'

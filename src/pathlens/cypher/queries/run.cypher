@@ -1,4 +1,4 @@
 // The record of one run, as JSON.
 // $name: its name.
-MATCH (run:Pathlens {key: 'run/' + $name}) USING INDEX run:Pathlens(key)
+MATCH (run:Pathlens {key: 'run/' + $name}) USING INDEX SEEK run:Pathlens(key)
 RETURN run.record

@@ -1,9 +1,9 @@
 // Puts a run's values on the molecules and pathways: a pathway's highest unit's, a molecule's most important input's.
 // $run: its name.
-MATCH (state:Pathlens {key: 'state'}) USING INDEX state:Pathlens(key)
+MATCH (state:Pathlens {key: 'state'}) USING INDEX SEEK state:Pathlens(key)
 SET state.activeRun = $run
 WITH state
-MATCH (unit:Pathlens {run: $run})-[:represents]->(known:Pathlens) USING INDEX unit:Pathlens(run)
+MATCH (unit:Pathlens {run: $run})-[:represents]->(known:Pathlens) USING INDEX SEEK unit:Pathlens(run)
 WHERE unit.node = unit.index
 WITH known, unit ORDER BY unit.importance DESC, unit.index
 WITH known, collect(unit)[0] AS unit

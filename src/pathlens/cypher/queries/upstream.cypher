@@ -1,5 +1,5 @@
 // Every edge that a node reaches against the arrows. Parameters and result: as in downstream.cypher.
-MATCH (start:Pathlens {run: $run}) USING INDEX start:Pathlens(run)
+MATCH (start:Pathlens {run: $run}) USING INDEX SEEK start:Pathlens(run)
 WHERE start.node = $node
 MATCH (start)<-[:feeds*0..]-(unit:Pathlens)
 WITH DISTINCT unit

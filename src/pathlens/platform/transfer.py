@@ -18,14 +18,15 @@ from pathlens.platform.run_store import check_name, store_run
 
 MAX_BYTES = 16 << 30
 MAX_RATIO = 100
-"""Of unpacked to packed size. A real run packs to far more than a hundredth."""
+"""Of unpacked to packed size. An export is not packed, and if packed by hand keeps far more than a hundredth."""
 _MEMBER = re.compile(r"run\.json|[a-z_]+\d*\.(parquet|safetensors)")
 
 
 def export_run(run: str | Run, path: str | PathLike[str]) -> Path:
     """Write a run's record to a zip file. It holds the scaled values and the outcomes of the training samples."""
     folder, path = open_run(run).path, Path(path)
-    with draft_file(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    # Packing floats takes twenty times as long as copying them, and saves little.
+    with draft_file(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         for member in sorted(folder.iterdir()):
             if _MEMBER.fullmatch(member.name):
                 archive.write(member, member.name)

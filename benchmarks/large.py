@@ -59,7 +59,7 @@ def growth(work, folder, *options):
     simulate(folder, 2000)
     large = command(*line, "--name=large")
     pairs = {work: (large, small)} | {
-        f"- {name}": (step, by_step(small)[name]) for name, step in by_step(large).items()
+        f"of which {name}": (step, by_step(small)[name]) for name, step in by_step(large).items()
     }
     for name, (cost, tenth) in pairs.items():
         beside = (

@@ -39,6 +39,7 @@ def binn(folder):
 
 def pathgnn(folder):
     """TCGA LUAD on the paper's 855 graphs."""
+    shipped_reactome()
     timing("`load graphite`", call=seconds(load_topologies))
     outcome = (f"--{name}={value}" for name, value in OUTCOMES["tcga_luad"].items())
     timing(

@@ -76,7 +76,7 @@ def duration(time_taken):
 
 
 def faster(peer, theirs, ours):
-    return f"{peer} {duration(theirs)}: **{theirs / ours:,.0f}x** faster"
+    return f"{peer} {duration(theirs)}: **{theirs / ours:.3g}x** faster"
 
 
 def over(floor, least, ours):

@@ -25,7 +25,7 @@ _MEMBER = re.compile(r"run\.json|[a-z_]+\d*\.(parquet|safetensors)")
 def export_run(run: str | Run, path: str | PathLike[str]) -> Path:
     """Write a run's record to a zip file. It holds the scaled values and the outcomes of the training samples."""
     folder, path = open_run(run).path, Path(path)
-    # Packing floats takes twenty times as long as copying them, and saves little.
+    # Packing floats takes ten times as long as copying them, and saves little.
     with draft_file(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         for member in sorted(folder.iterdir()):
             if _MEMBER.fullmatch(member.name):

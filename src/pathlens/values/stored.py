@@ -1,8 +1,10 @@
 """The format version of everything that pathlens stores: sources, run folders and the graph."""
 
 import json
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
@@ -11,6 +13,7 @@ from pathlens.errors import PathlensError
 FORMAT = 1
 
 Value = TypeVar("Value")
+_adapter: Callable[[type[Any]], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def check_format(found: int, what: object) -> None:
@@ -23,6 +26,6 @@ def read_manifest(path: Path, key: str, kind: type[Value]) -> Value:
     try:
         manifest = json.loads(path.read_bytes())
         check_format(manifest["format"], path)
-        return TypeAdapter(kind).validate_python(manifest[key])
+        return _adapter(kind).validate_python(manifest[key])
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise PathlensError(f"{path} is damaged ({error}). Restore its folder, or move it away.") from None

@@ -13,7 +13,7 @@ from pathlens.errors import PathlensError
 FORMAT = 1
 
 Value = TypeVar("Value")
-_adapter: Callable[[type[Any]], TypeAdapter[Any]] = cache(TypeAdapter)
+_adapter: Callable[..., TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def check_format(found: int, what: object) -> None:

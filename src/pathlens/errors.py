@@ -21,6 +21,10 @@ class DatabaseError(PathlensError):
     """Neo4j could not be fetched, started or reached, or it refused a query."""
 
 
+class HaltedError(DatabaseError):
+    """Neo4j runs, but refuses everything until it is restarted, as after a full disk."""
+
+
 def listing(items: Iterable[object], most: int = 8) -> str:
     """Name the first few items in a message, and count the rest."""
     names = [str(item) for item in items]

@@ -168,6 +168,15 @@ def test_a_trained_model_survives_kills_during_training_and_write_back(home, ser
     assert len(servers_of(home)) == 1
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can limit a running process")
+def test_a_server_that_halts_on_a_full_disk_is_started_again(home, server):
+    psutil.Process(server.status().pid).rlimit(resource.RLIMIT_FSIZE, (0, 0))
+    assert "Run 'third' is safe in" in command(*train(home, "third"), check=False).stderr
+    assert "Neo4j halted" in command("runs", "list").stderr
+    assert command_json("top", "third") == command_json("top", "first")
+    assert len(servers_of(home)) == 1
+
+
 def test_the_api_outlives_its_server_and_a_deleted_database_is_rebuilt(home, server):
     asked = {"query": '{ run { name downstream(of: "APOB") { nodes { id share } } } }'}
     command("runs", "use", "first")

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import neo4j
 from neo4j.exceptions import AuthError, DriverError, Neo4jError
 
-from pathlens.errors import DatabaseError
+from pathlens.errors import DatabaseError, HaltedError
 from pathlens.values.stored import FORMAT, check_format
 
 QUERIES = Path(__file__).with_name("queries")
@@ -110,7 +110,8 @@ class Graph:
                 f"Neo4j at {self.uri} refused the user or password. Check NEO4J_USERNAME and NEO4J_PASSWORD."
             ) from None
         except Neo4jError as error:
-            raise DatabaseError(f"Neo4j at {self.uri} refused a query: {error.message}") from error
+            kind = HaltedError if "needs to be restarted" in str(error.message) else DatabaseError
+            raise kind(f"Neo4j at {self.uri} refused a query: {error.message}") from error
         except DriverError as error:
             raise DatabaseError(
                 f"Neo4j at {self.uri} cannot be reached: {_first_cause(error)}. "

@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from pathlens.cypher import runs, sources
 from pathlens.cypher.graph import Graph
-from pathlens.errors import DatabaseError, PathlensError
+from pathlens.errors import DatabaseError, HaltedError, PathlensError
 from pathlens.platform.atomic import write_text
 from pathlens.platform.environment import Environment
 from pathlens.platform.server.process import USER, LocalServer, Running
@@ -48,14 +48,14 @@ class Workspace:
         with self._connecting:
             if self._graph is None or (self._running and self._running != self.server.status()):
                 self.close()
-                graph = self._connect()
                 try:
-                    graph.prepare()
-                    self._mirror(graph)
-                except BaseException:
-                    graph.close()
-                    raise
-                self._graph = graph
+                    self._graph = self._prepared()
+                except HaltedError:
+                    if self.environment.neo4j_uri:
+                        raise
+                    note("Neo4j halted after a fault, such as a full disk, and is started again.")
+                    self.server.stop()
+                    self._graph = self._prepared()
             return self._graph
 
     def rebuild(self) -> Graph:
@@ -113,6 +113,16 @@ class Workspace:
     def _create(self) -> None:
         # Runs hold patient data.
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def _prepared(self) -> Graph:
+        graph = self._connect()
+        try:
+            graph.prepare()
+            self._mirror(graph)
+        except BaseException:
+            graph.close()
+            raise
+        return graph
 
     def _connect(self) -> Graph:
         given = self.environment

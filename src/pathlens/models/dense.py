@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from pathlens.models.objective import Loss
-from pathlens.models.torch_training import Model, TorchPredictor
+from pathlens.models.torch_training import Model, PortableDropout, TorchPredictor
 from pathlens.values.network import Network
 from pathlens.values.settings import Settings
 
@@ -28,7 +28,7 @@ class Dense(Model):
             self.first.weight.data = torch.randn_like(mask) / mask.sum(1, keepdim=True).clamp(min=1).sqrt()
         sizes = pairwise((self.first.out_features + covariates, *_HIDDEN))
         layers = [module for pair in sizes for module in (nn.Linear(*pair), nn.ReLU())]
-        self.rest = nn.Sequential(*layers, nn.Dropout(0.4), nn.Linear(_HIDDEN[-1], outputs))
+        self.rest = nn.Sequential(*layers, PortableDropout(0.4), nn.Linear(_HIDDEN[-1], outputs))
 
     def forward(self, x: Tensor) -> Tensor:
         inputs, weight = self.first.in_features, self.first.weight

@@ -31,6 +31,13 @@ def check_device(name: str) -> None:
         raise InputError(f"torch cannot use the device {name!r}: {str(error).splitlines()[0][:200]}") from None
 
 
+class PortableDropout(nn.Dropout):
+    """Its masks are drawn on the CPU, since a GPU's generator makes other numbers of the same seed."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return input * super().forward(torch.ones(input.shape)).to(input) if self.training else input
+
+
 class Model(nn.Module):
     """A module that a `TorchPredictor` trains. It takes ``[sample, input + covariate]`` and gives f."""
 

@@ -8,7 +8,7 @@ from pathlens.models.learner import Job
 from pathlens.models.pathgnn.architecture import Architecture
 from pathlens.models.pathgnn.engines import Engine
 from pathlens.models.pathgnn.geometric import Encoder
-from pathlens.models.torch_training import Model, in_batches
+from pathlens.models.torch_training import Model, PortableDropout, in_batches
 from pathlens.values.graphs import Topology
 from pathlens.values.settings import Settings
 
@@ -26,7 +26,7 @@ class Head(Model):
         self.scores, self.covariates = scores, covariates
         self.last = nn.Linear(32, outputs)
         hidden = nn.Linear(scores + covariates, 128), nn.ReLU(), nn.Linear(128, 32), nn.ReLU()
-        self.hidden = nn.Sequential(*hidden, nn.Dropout(settings.dropout))
+        self.hidden = nn.Sequential(*hidden, PortableDropout(settings.dropout))
         self.slopes = nn.Parameter(torch.zeros(covariates, outputs)) if settings.standardise else None
 
     @torch.no_grad()

@@ -77,6 +77,20 @@ def test_a_bad_query_gets_a_clear_error(planted, query, message):
     assert message in pathlens.query(query)["errors"][0]["message"]
 
 
+def test_the_size_of_an_answer_is_limited(planted, monkeypatch):
+    monkeypatch.setattr(context, "MAX_OBJECTS", 10)
+    assert "more than 10 objects" in pathlens.query('{ run(name: "planted") { top { id } } }')["errors"][0]["message"]
+
+
+def test_a_cypher_query_is_ended_at_the_time_limit(graph, monkeypatch):
+    endless = (
+        "UNWIND range(1, 100000) AS a UNWIND range(1, 100000) AS b MATCH (n:Pathlens {key: a + b}) RETURN count(n)"
+    )
+    monkeypatch.setattr("pathlens.cypher.graph.READ_SECONDS", 0.1)
+    monkeypatch.setattr("pathlens.cypher.graph.query_text", lambda name: endless)
+    assert "timeout" in pathlens.query("{ runs { name } }")["errors"][0]["message"]
+
+
 def test_no_cypher_starts_after_the_time_limit(planted, monkeypatch):
     monkeypatch.setattr(context, "MAX_SECONDS", -1)
     assert "took more than" in pathlens.query("{ runs { name } }")["errors"][0]["message"]

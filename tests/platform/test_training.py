@@ -186,6 +186,14 @@ def test_several_matrices_and_a_test_cohort_with_all_baselines(reactome):
     np.testing.assert_allclose(predicted["p_ill"], run.samples.query("split == 'test'")["p_ill"], atol=1e-6)
 
 
+def test_the_torch_path_that_a_gpu_takes_trains_as_well(reactome):
+    run = pathlens.train(
+        *planted_cohort(), target="state", source=reactome.id, device="cpu:0", **QUICK | {"epochs": 30}
+    )
+    assert score(run, "cv", "roc_auc") > 0.85
+    assert len(set(pathlens.top(run, layer=0, first=3)["name"]) & set(PLANTED)) >= 2
+
+
 def test_the_torch_path_that_a_gpu_takes_gives_the_same_run(reactome):
     options = QUICK | {"target": "state", "source": reactome.id, "epochs": 12, "permutations": 2}
     kernel, in_torch = (pathlens.train(*planted_cohort(), device=device, **options) for device in ("cpu", "cpu:0"))

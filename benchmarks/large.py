@@ -58,9 +58,8 @@ def growth(work, folder, *options):
     small = command(*line)
     simulate(folder, 2000)
     large = command(*line, "--name=large")
-    pairs = {work: (large, small)} | {
-        f"of which {name}": (step, by_step(small)[name]) for name, step in by_step(large).items()
-    }
+    before = by_step(small)
+    pairs = {work: (large, small)} | {f"of which {name}": (step, before[name]) for name, step in by_step(large).items()}
     for name, (cost, tenth) in pairs.items():
         beside = (
             f"{cost.seconds / tenth.seconds:.1f}x 200 samples ({duration(tenth.seconds)}, {tenth.gigabytes:.2f} GB)"
@@ -87,19 +86,19 @@ def pathgnn(folder):
         question(ask, "`pathwayGraph`", in_run("large", 'pathwayGraph(of: "G1 Phase") { edges { source target } }'))
 
 
-def load(work, kind, *arguments, unit):
-    cost, source = command("load", kind, *arguments), pathlens.sources().iloc[-1]
-    timing(f"{work} ({source[unit]:,} {unit})", cost)
+def load_graphite(what, path):
+    cost, source = command("load", "graphite", path), pathlens.sources().iloc[-1]
+    timing(f"`load graphite`, {what} ({source['interactions']:,} interactions)", cost)
 
 
 def knowledge(folder):
     """Knowledge."""
     shipped_reactome()
-    load("`load graphite`, all 2,389 pathways", "graphite", ALL_GRAPHS, unit="interactions")
+    load_graphite("all 2,389 pathways", ALL_GRAPHS)
     found = []
     took = seconds(lambda: found.extend(pathlens.graphs(min_genes=1, max_genes=5000, edges="all")))
     timing(f"Their graphs with bindings ({sum(len(graph.sources) for graph in found):,} edges)", call=took)
-    load("`load graphite`, PANTHER as `.rds`", "graphite", DATA / "graphite/hsapiens-panther.rds", unit="interactions")
+    load_graphite("PANTHER as `.rds`", DATA / "graphite/hsapiens-panther.rds")
     before = pathlens.sources()["annotations"].sum()
     manifest, entry = folder / "species.toml", "[[source]]\nkind = 'reactome'\npath = '{}'\nspecies = '{}'\n"
     manifest.write_text("".join(entry.format((DATA / "reactome").resolve(), name) for name in SPECIES))

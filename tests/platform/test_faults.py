@@ -124,9 +124,7 @@ def test_two_commands_at_once_and_a_full_disk(home):
         resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000))
 
     before = (home / "runs/matrix-state/run.json").read_text()
-    done = subprocess.run(
-        [*line, "--name=matrix-state", "--replace"], capture_output=True, text=True, preexec_fn=without_room
-    )
+    done = command(*train(home, "matrix-state", "--replace"), check=False, prepare=without_room)
     assert (done.returncode, bool(re.search(r"Error: .*too large", done.stderr)), "Traceback" in done.stderr) == (
         1,
         True,

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any, Literal, get_args
 
-from pydantic import TypeAdapter
 from pydantic.alias_generators import to_camel
 
 from pathlens.cypher.graph import Graph
 from pathlens.errors import InputError, NotFoundError, listing
 from pathlens.values.network import SUPPORTED
 from pathlens.values.run import RunInfo
+from pathlens.values.stored import adapter
 from pathlens.values.subgraph import Node, SampleView
 from pathlens.values.survival import Survival
 
@@ -62,7 +62,7 @@ def search(graph: Graph, run: RunInfo, text: str, first: int, offset: int = 0) -
 def survival(graph: Graph, run: RunInfo) -> list[tuple[Node, Survival]]:
     """The pathways that have survival curves, by falling importance."""
     units = graph.read("survival", run=run.name)
-    return [(_node(run, unit, None), TypeAdapter(Survival).validate_json(unit["survival"])) for unit in units]
+    return [(_node(run, unit, None), adapter(Survival).validate_json(unit["survival"])) for unit in units]
 
 
 def mask(graph: Graph, run: RunInfo, layer: int, first: int, offset: int) -> list[tuple[str, str, float]]:

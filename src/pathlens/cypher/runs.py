@@ -5,15 +5,15 @@ from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
-from pydantic import TypeAdapter
 from pydantic.alias_generators import to_camel
 
 from pathlens.cypher.graph import Graph, Transaction
 from pathlens.errors import NotFoundError, listing
 from pathlens.values.arrays import Floats, Ints
 from pathlens.values.run import RunContent, RunInfo
+from pathlens.values.stored import adapter
 
-_INFO = TypeAdapter(RunInfo)
+_INFO = adapter(RunInfo)
 _parsed = lru_cache(256)(_INFO.validate_json)
 
 

@@ -5,19 +5,19 @@ from dataclasses import asdict
 from functools import partial
 
 import pandas as pd
-from pydantic import TypeAdapter
 
 from pathlens.cypher.graph import Graph, Transaction
 from pathlens.errors import DatabaseError, InputError, listing
 from pathlens.progress import Advance
 from pathlens.values.knowledge import Knowledge, Molecule, Source, molecule_key, pathway_key
+from pathlens.values.stored import adapter
 
 _INTERACTIONS_AT_ONCE = 60_000
 
 
 def list_sources(graph: Graph) -> list[Source]:
     """In the order of their loading."""
-    return TypeAdapter(list[Source]).validate_python(graph.read("sources"))
+    return adapter(list[Source]).validate_python(graph.read("sources"))
 
 
 def write_source(graph: Graph, knowledge: Knowledge, molecules: Sequence[Molecule], advance: Advance) -> None:

@@ -5,7 +5,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import IO
 
@@ -86,8 +86,9 @@ def _check_listing(path: Path, sizes: Iterable[int]) -> None:
 
 def _streams(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
     if path.is_dir():
-        _check_listing(path, (file.stat().st_size for file in path.rglob("*") if file.is_file()))
-        for file in sorted(filter(Path.is_file, path.rglob("*"))):
+        files = sorted(islice(filter(Path.is_file, path.rglob("*")), MAX_MEMBERS + 1))
+        _check_listing(path, (file.stat().st_size for file in files))
+        for file in files:
             with pa.input_stream(file, compression="gzip" if file.suffix == ".gz" else None) as stream:
                 yield str(file.relative_to(path)).removesuffix(".gz"), stream
     elif path.suffix.lower() == ".zip":

@@ -90,8 +90,9 @@ def fit_preprocessing(values: Floats, scale: str, settings: Settings, labels: In
     shifts = np.zeros(values.shape[1])
     if chosen != "none":
         parts = [_levels(_logged(values[:, samples], linear), chosen) for samples in strips(*values.shape[::-1])]
-        level = float(np.nanmean(np.concatenate(parts)))
-        shifts = level - np.concatenate(parts)
+        levels = np.concatenate(parts)
+        level = float(np.nanmean(levels))
+        shifts = level - levels
     found = [_fit_rows(_logged(values[rows], linear) + shifts, settings, labels) for rows in strips(*values.shape)]
     return Preprocessing(linear, NORMALISATIONS.index(chosen), level, *np.concatenate(found, axis=1))
 
@@ -149,7 +150,8 @@ def fit_blocks(
 def prepare_blocks(fitted: Sequence[Preprocessing], blocks: Ints, values: Floats) -> Floats:
     x = np.empty(values.shape[::-1], np.float32)
     for block in np.unique(blocks):
-        x[:, _rows_of(blocks, block)] = prepare(fitted[block], values[_rows_of(blocks, block)])
+        rows = _rows_of(blocks, block)
+        x[:, rows] = prepare(fitted[block], values[rows])
     return x
 
 

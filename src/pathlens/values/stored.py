@@ -13,7 +13,8 @@ from pathlens.errors import PathlensError
 FORMAT = 1
 
 Value = TypeVar("Value")
-_adapter: Callable[..., TypeAdapter[Any]] = cache(TypeAdapter)
+adapter: Callable[..., TypeAdapter[Any]] = cache(TypeAdapter)
+"""A type's reader and writer, which is slow to build."""
 
 
 def check_format(found: int, what: object) -> None:
@@ -26,6 +27,6 @@ def read_manifest(path: Path, key: str, kind: type[Value]) -> Value:
     try:
         manifest = json.loads(path.read_bytes())
         check_format(manifest["format"], path)
-        return _adapter(kind).validate_python(manifest[key])
+        return adapter(kind).validate_python(manifest[key])
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise PathlensError(f"{path} is damaged ({error}). Restore its folder, or move it away.") from None

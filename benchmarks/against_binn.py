@@ -13,10 +13,10 @@ from binn.model.util import load_reactome_db
 import pathlens
 from benchmarks.harness import cohort, prepared
 from benchmarks.timing import faster, seconds, timing
-from pathlens.loaders.stored_source import SNAPSHOT, open_source
-from pathlens.models.importance import summarise
-from pathlens.models.study import contrasts
-from pathlens.platform.knowledge import shipped_reactome
+from pathlens.loaders.knowledge.stored_source import SNAPSHOT, open_source
+from pathlens.models.explanation.importance import summarise
+from pathlens.models.training.ensembles import contrasts
+from pathlens.platform.knowledge.sources import shipped_reactome
 
 MODELS = 30
 EPOCHS = 50

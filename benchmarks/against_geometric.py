@@ -11,7 +11,7 @@ from benchmarks.timing import faster, seconds, timing
 from pathlens.models.pathgnn.architecture import Architecture
 from pathlens.models.pathgnn.engines import FusedEngine, GeometricEngine
 from pathlens.models.pathgnn.module import Head, PathGnn
-from pathlens.models.torch_training import threads
+from pathlens.models.training.torch_training import threads
 from pathlens.values.graphs import Topology
 from pathlens.values.settings import choose_settings
 

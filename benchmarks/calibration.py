@@ -7,8 +7,8 @@ import pandas as pd
 
 import pathlens
 from benchmarks.harness import cohort, header, load_topologies, row, scores_of, scratch_workspace, train
-from pathlens.models.evidence import MODELS
-from pathlens.models.importance import degrees, members_of
+from pathlens.models.explanation.importance import degrees, members_of
+from pathlens.models.statistics.evidence import MODELS
 
 LABELLINGS = 40
 PLANTINGS = 20

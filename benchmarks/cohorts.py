@@ -14,7 +14,7 @@ from benchmarks.harness import (
     scratch_workspace,
     train,
 )
-from pathlens.models.study import cross_validate
+from pathlens.models.training.ensembles import cross_validate
 
 BINN_CONTROLS = ["binn", "ridge", "forest", "covariates", "missingness", "shuffled"]
 PATHGNN_CONTROLS = ["pathgnn", "covariates", "ridge", "forest", "dnn", "pathway_dnn", "shuffled", "no_edges"]

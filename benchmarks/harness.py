@@ -9,18 +9,13 @@ from pathlib import Path
 import numpy as np
 
 import pathlens
-from pathlens.loaders.cohort import read_cohort
-from pathlens.models.metrics import metrics
-from pathlens.models.parallel import workers
-from pathlens.models.split import Split
-from pathlens.platform.graphs import build_topology
-from pathlens.platform.inputs import samples_of, screen_rows
-from pathlens.platform.learners import make_learner
-from pathlens.platform.masking import build_network
-from pathlens.platform.workspace import current
-from pathlens.values.options import take
-from pathlens.values.question import Question
-from pathlens.values.settings import choose_settings
+from pathlens.models.compute.parallel import workers
+from pathlens.models.validation.metrics import metrics
+from pathlens.platform.pipeline.build import build
+from pathlens.platform.pipeline.design import design
+from pathlens.platform.pipeline.learn import prepare
+from pathlens.platform.pipeline.read import Training, read
+from pathlens.platform.store.workspace import current
 
 DATA = Path(os.environ.get("PATHLENS_TEST_DATA", "../shared/data"))
 THREE_YEARS = {"time": "time_days", "event": "event", "horizon": "3y"}
@@ -74,16 +69,11 @@ def scores_of(evaluation, metric="roc_auc"):
 
 def prepared(matrix, sheet, **options):
     """A learner and its folds, for measuring one step of a run."""
-    question, settings = take(Question, options), choose_settings(**options)
-    joined = read_cohort(matrix, sheet, question)
-    rows = screen_rows(joined, settings)
-    if settings.model == "pathgnn":
-        network, topology, *_ = build_topology(rows.usable, None, None, settings)
-    else:
-        network, topology = build_network(rows.usable, None, settings)[0], None
-    samples = samples_of(joined, rows, network, settings)
-    learner = make_learner(network, topology, samples.covariates, samples.outcome.kind, samples.outputs, settings)
-    return learner, Split(samples, settings)
+    request = Training(matrix, sheet)
+    request.given.update(options)
+    study = design(read(request))
+    built = build(study)
+    return prepare(built.structure, built.samples, study.settings)
 
 
 def roc_auc(split, predicted):

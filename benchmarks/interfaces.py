@@ -13,7 +13,7 @@ import pandas as pd
 import pathlens
 from benchmarks.timing import command, over, seconds, timing
 from pathlens.cypher.graph import Transaction, query_text
-from pathlens.platform.workspace import current
+from pathlens.platform.store.workspace import current
 
 WALK = "{ nodes { id name share } edges { source target share } }"
 

@@ -11,9 +11,9 @@ import pathlens
 from benchmarks.harness import DATA, cohort
 from benchmarks.interfaces import WALK, in_run, question, questions, serving, uses, walk, warm
 from benchmarks.timing import Cost, command, duration, over, seconds, timing
-from pathlens.loaders.identifiers import GENES
-from pathlens.loaders.species import SPECIES
-from pathlens.platform.knowledge import shipped_reactome
+from pathlens.loaders.genes.identifiers import GENES
+from pathlens.loaders.genes.species import SPECIES
+from pathlens.platform.knowledge.sources import shipped_reactome
 
 ALL_GRAPHS = DATA / "graphite" / "reactome_2021_all.tar.gz"
 CLIENTS = 32

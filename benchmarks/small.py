@@ -4,7 +4,7 @@ import pathlens
 from benchmarks.harness import OUTCOMES, cohort, load_topologies
 from benchmarks.interfaces import questions, uses
 from benchmarks.timing import Cost, command, over, python, seconds, timing
-from pathlens.platform.knowledge import shipped_reactome
+from pathlens.platform.knowledge.sources import shipped_reactome
 
 QUICK = ("--permutations=0", "--baselines=none", "--no-report", "--folds=2", "--ensemble=1", "--epochs=1")
 

@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pathlens.loaders.identifiers import GENES
-from pathlens.loaders.reactome import read_reactome
-from pathlens.loaders.species import ACCESSIONS, HUMAN
-from pathlens.loaders.stored_source import SNAPSHOT, save_source
+from pathlens.loaders.genes.identifiers import GENES
+from pathlens.loaders.genes.species import ACCESSIONS, HUMAN
+from pathlens.loaders.knowledge.reactome import read_reactome
+from pathlens.loaders.knowledge.stored_source import SNAPSHOT, save_source
 
 REACTOME_FILES = {
     "ReactomePathways.txt": "reactome_pathways_names_2025_01_21.txt",

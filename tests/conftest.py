@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, settings
 
 import pathlens
 from examples import planted_cohort, survival_cohort, write_topologies
-from pathlens.platform.knowledge import shipped_reactome
-from pathlens.platform.workspace import current
+from pathlens.platform.knowledge.sources import shipped_reactome
+from pathlens.platform.store.workspace import current
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -43,9 +43,8 @@ def reactome():
 def data():
     folder = Path(os.environ.get("PATHLENS_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
     if not folder.is_dir():
-        pytest.skip(
-            f"{folder} is absent: PATHLENS_TEST_DATA names the folder of real cohorts, which may not be shipped"
-        )
+        absent = f"{folder} is absent: PATHLENS_TEST_DATA names the folder of real cohorts, which may not be shipped"
+        (pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip)(absent)
     return folder
 
 

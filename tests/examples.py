@@ -10,8 +10,8 @@ import neo4j
 import numpy as np
 import pandas as pd
 
-from pathlens.api.training import DEMO_MATRIX
-from pathlens.platform.workspace import current
+import pathlens
+from pathlens.platform.store.workspace import current
 from pathlens.values.knowledge import Feature
 from pathlens.values.network import Network
 
@@ -22,7 +22,7 @@ QUICK = {"folds": 2, "ensemble": 2, "epochs": 5, "baselines": "none", "permutati
 def planted_cohort(samples=90, seed=0):
     """A log2 matrix of 150 genes and its sheet. The planted genes are higher in the ill."""
     random = np.random.default_rng(seed)
-    others = pd.read_csv(DEMO_MATRIX, sep="\t", usecols=[0])["gene"][::10]
+    others = pd.read_csv(pathlens.demo_cohort()[0], sep="\t", usecols=[0])["gene"][::10]
     genes = list(dict.fromkeys([*PLANTED, "CD14", "TLR4", *others]))[:150]
     names = [f"S{seed}-{number:03}" for number in range(samples)]
     ill = np.arange(samples) % 2 == 1

@@ -17,12 +17,19 @@ class NotFoundError(PathlensError):
     """No run, source, class or node has that name, or several do."""
 
 
+class DamagedError(PathlensError):
+    """A stored file is not as it was written."""
+
+    def __init__(self, path: object, why: str) -> None:
+        super().__init__(f"{path} is damaged ({why}). Restore it, or delete what it belongs to.")
+
+
 class DatabaseError(PathlensError):
     """Neo4j could not be fetched, started or reached, or it refused a query."""
 
 
 class HaltedError(DatabaseError):
-    """Neo4j runs, but refuses everything until it is restarted, as after a full disk."""
+    """Neo4j runs, but refuses everything because its database has stopped, as after a full disk."""
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:

@@ -1,13 +1,16 @@
 import json
+import re
 import subprocess
 import sys
+from xml.etree import ElementTree
 
+import networkx
 import pandas as pd
 import pytest
 
 import pathlens
-from examples import command, command_json, planted_cohort
-from pathlens.platform.spreadsheet import as_text
+from examples import QUICK, command, command_json, planted_cohort
+from pathlens.platform.store.spreadsheet import as_text
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +85,7 @@ def test_a_formula_stays_text_in_a_table():
     ("module", "absent"),
     [
         ("pathlens.api.cli.app", {"torch", "shap", "pandas", "numba"}),
-        ("pathlens.platform.exploring", {"torch", "shap", "numba"}),
+        ("pathlens.platform.runs.exploring", {"torch", "shap", "numba"}),
         ("pathlens.api.server", {"torch", "shap", "numba"}),
         ("pathlens.api.training", {"torch", "shap"}),
     ],
@@ -90,3 +93,33 @@ def test_a_formula_stays_text_in_a_table():
 def test_heavy_libraries_are_not_imported_without_need(module, absent):
     printed = subprocess.check_output([sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"], text=True)
     assert not absent & set(printed.split())
+
+
+def test_help_shows_whole_names_and_the_main_options_first():
+    text = command("train", "--help", COLUMNS="80").stdout
+    names = re.findall(r"^  (--[\w-]+)", text, re.MULTILINE)
+    assert {"--target", "--covariates", "--test", "--name"} <= set(names[:10])
+    assert names[-1] == "--dropout"
+    assert "--no-final-validation" in text
+    assert "<bool>" not in text
+
+
+def test_files_with_patients_values_are_private(planted, files, tmp_path):
+    command(
+        "predict", "planted", files / "matrix1.csv", "--out", tmp_path / "a.csv", "--attributions", tmp_path / "b.csv"
+    )
+    pathlens.export_run(planted, tmp_path / "run.zip")
+    pathlens.report(planted, tmp_path / "report.html", files=tmp_path)
+    assert {(tmp_path / name).stat().st_mode & 0o077 for name in ("a.csv", "b.csv", "run.zip", "samples.csv")} == {0}
+
+
+def test_control_characters_in_names_leave_graphml_and_svg_valid(tmp_path):
+    matrix, sheet = planted_cohort()
+    (tmp_path / "odd.gmt").write_text("li\x01pids\tset\tAPOB\tAPOA1\tAPOC3\n")
+    source = pathlens.load("gmt", tmp_path / "odd.gmt").id
+    run = pathlens.train(matrix, sheet.replace("ill", "i\x08ll"), target="state", source=source, **QUICK)
+    pathlens.downstream(run, "APOB").to_graphml(tmp_path / "walk.graphml")
+    pathlens.report(run, files=tmp_path)
+    assert set(networkx.read_graphml(tmp_path / "walk.graphml")) == {"APOB", "li pids"}
+    texts = ["".join(ElementTree.parse(path).getroot().itertext()) for path in tmp_path.glob("*.svg")]
+    assert "li pids" in "".join(texts)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import pathlens
-from examples import cypher
+from examples import PLANTED, QUICK, cypher, planted_cohort, score
 
 ROOT = Path(__file__).parents[2]
 DOCS = "".join(path.read_text() for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))])
@@ -17,17 +17,71 @@ def blocks(language):
     return re.findall(rf"```{language}\n(.*?)```", DOCS, re.DOTALL)
 
 
-@pytest.mark.parametrize("query", blocks("graphql"))
-def test_a_graphql_example_runs(planted, gnn, query):
-    response = pathlens.query(query.replace('"study"', '"planted"').replace('"survival"', '"gnn"'))
-    assert "errors" not in response
-    assert all(response["data"].values())
+def answers():
+    queries = [query.replace('"study"', '"planted"').replace('"survival"', '"gnn"') for query in blocks("graphql")]
+    responses = list(map(pathlens.query, queries))
+    assert not any("errors" in response for response in responses)
+    return [response["data"] for response in responses]
 
 
-@pytest.mark.parametrize("query", blocks("cypher") + [path.read_text() for path in SAVED], ids=lambda query: query[:50])
-def test_a_cypher_example_finds_something(planted, gnn, query):
-    if "two latest runs" in query:
-        for name in ("twin", "other twin"):
-            pathlens.import_run(pathlens.export_run(planted, planted.path.parent.parent / "twin.zip"), name=name)
+def names(nodes):
+    return [node["name"] for node in nodes]
+
+
+def test_the_graphql_examples_give_the_planted_answers(planted, gnn):
+    first, second, survival, knowledge = answers()
+    assert set(names(first["run"]["top"][:3])) == set(PLANTED)
+    assert first["run"]["cv"]["scores"][0]["value"] == score(planted, "cv", "roc_auc")
+    assert sum(edge["share"] for edge in first["run"]["downstream"]["edges"] if edge["source"] == "CD14") > 0.9
+    assert {(names(path["nodes"])[0], names(path["nodes"])[-1]) for path in second["run"]["paths"]} == {
+        ("CD14", "Immune System")
+    }
+    assert set(second["run"]["groups"][0][0]["carriers"]) >= set(PLANTED[:2])
+    assert second["run"]["features"] == []
+    assert survival["run"]["top"][0]["name"] == "Plasma lipoprotein remodeling"
+    assert set(names(survival["run"]["pathwayGraph"]["genes"][:3])) == set(PLANTED)
+    assert names(survival["run"]["downstream"]["nodes"])[0] == "APOB"
+    assert survival["run"]["survival"][0]["hazardRatio"] > 1.5
+    assert all("toll-like" in name.lower() for name in names(knowledge["search"]))
+    assert {tuple(molecule["entrez"]) for molecule in knowledge["molecules"]} == {("929",)}
+    assert any("lipoprotein" in pair["a"]["name"] for pair in knowledge["compare"]["pairs"])
+
+
+def shown(rows):
+    """The names in some rows, wherever they stand: as text, or on nodes and paths."""
+    cells = [each for row in rows for cell in row for each in getattr(cell, "nodes", None) or [cell]]
+    named = (cell.get("displayName") or cell.get("name") if hasattr(cell, "labels") else cell for cell in cells)
+    return {name for name in named if isinstance(name, str)}
+
+
+LIPIDS = "Plasma lipoprotein assembly, remodeling, and clearance"
+EXPECTED = {
+    "a_gene_in_every_run": {"planted", "gnn", "APOB"},
+    "ancestors_of_top_pathways": {"Transport of small molecules"},
+    "downstream_of_a_protein": {"APOB", LIPIDS},
+    "members_of_a_pathway": set(PLANTED),
+    "runs_and_sources": {"planted", "gnn"},
+    "strongest_flows": set(PLANTED),
+    "supported_pathways": {LIPIDS},
+    "top_molecules": set(PLANTED),
+    "top_pathways": {LIPIDS},
+    "topology_of_a_pathway": set(PLANTED),
+    "two_runs_compared": {LIPIDS},
+    "upstream_of_a_pathway": {*PLANTED, "Plasma lipoprotein remodeling"},
+}
+
+
+@pytest.mark.parametrize("path", SAVED, ids=lambda path: path.stem)
+def test_a_saved_query_shows_what_was_planted(planted, gnn, reactome, path):
+    if path.stem == "two_runs_compared":
+        for seed in (1, 2):
+            pathlens.train(*planted_cohort(), target="state", source=reactome.id, seed=seed, **QUICK | {"epochs": 50})
+    pathlens.use_run("gnn" if path.stem == "topology_of_a_pathway" else "planted")
+    assert shown(cypher(path.read_text())) >= EXPECTED[path.stem]
+
+
+def test_the_manuals_cypher_shows_what_was_planted(planted):
     pathlens.use_run("planted")
-    assert cypher(query)
+    pathways, molecules = (shown(cypher(query)) for query in blocks("cypher"))
+    assert LIPIDS in pathways
+    assert set(PLANTED) <= molecules

@@ -58,7 +58,7 @@ def test_foreign_pages_are_refused(client, headers):
 
 @pytest.mark.parametrize(("body", "status"), [(b"{", 400), (b"[]", 400), (b'{"query": 3}', 400)])
 def test_a_bad_request_is_refused(client, body, status):
-    assert client.post("/graphql", content=body).status_code == status
+    assert client.post("/graphql", content=body, headers={"Content-Type": "application/json"}).status_code == status
 
 
 @pytest.mark.parametrize(

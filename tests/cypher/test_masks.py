@@ -4,14 +4,13 @@ from contextlib import contextmanager
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import assume, given, settings
-from hypothesis import strategies as st
+from hypothesis import assume, given, settings, strategies as st
 
 import pathlens
 from pathlens.cypher.masks import layerize
 from pathlens.cypher.sources import remove_source, write_source
 from pathlens.errors import InputError
-from pathlens.loaders.hierarchy import build_hierarchy
+from pathlens.loaders.knowledge.hierarchy import build_hierarchy
 from pathlens.values.knowledge import Feature, Molecule
 
 PATHWAYS = [f"W{number}" for number in range(9)]

@@ -156,7 +156,7 @@ def test_a_query_past_a_limit_is_refused(client, query, message):
 
 
 def test_a_long_body_and_too_many_connections_are_refused(client):
-    assert client.post("/graphql", content=b" " * 100_001).status_code == 413
+    assert client.post("/graphql", json=" " * 100_001).status_code == 413
     with ExitStack() as crowd:
         for _ in range(512):
             crowd.enter_context(socket.create_connection((client.base_url.host, client.base_url.port)))

@@ -1,6 +1,5 @@
 """The HTTP server: the explorer, GraphiQL and GraphQL. On loopback it answers only pages of its own origin."""
 
-import json
 import secrets
 import socket
 from collections.abc import Callable
@@ -17,8 +16,10 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
+from strawberry.asgi import GraphQL
+from strawberry.types import ExecutionResult
 
-from pathlens.api.graphql.schema import MAX_BYTES, query, refusal
+from pathlens.api.graphql.schema import MAX_BYTES, execute, schema
 from pathlens.errors import InputError
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -55,11 +56,15 @@ class Guard:
         except ValueError:
             own = False
         if not own or headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
-            return JSONResponse(refusal("This server answers only its own pages."), 403)
+            return _refused("This server answers only its own pages.", 403)
         given = headers.get("authorization", "").removeprefix("Bearer ").encode()
         if self.token and _is_query(Request(scope)) and not secrets.compare_digest(given, self.token.encode()):
-            return JSONResponse(refusal("Send the server's token as 'Authorization: Bearer TOKEN'."), 401)
+            return _refused("Send the server's token as 'Authorization: Bearer TOKEN'.", 401)
         return None
+
+
+def _refused(message: str, status: int) -> Response:
+    return JSONResponse({"errors": [{"message": message}]}, status)
 
 
 def _is_query(request: Request) -> bool:
@@ -75,29 +80,22 @@ def _file(path: Path) -> Callable[[Request], Response]:
     return lambda request: FileResponse(path, headers=_PAGE_HEADERS | packed, media_type=kind)
 
 
-async def _graphql(request: Request) -> Response:
-    if not _is_query(request):
+class _GraphQL(GraphQL[None, None]):
+    """Strawberry's view, with our own copy of GraphiQL. Resolvers wait for Neo4j, so they run in threads."""
+
+    async def render_graphql_ide(self, request: Request) -> Response:
         return _file(_PAGES / "graphiql.html")(request)
-    try:
-        if request.method == "POST":
-            asked = json.loads(await request.body())
-        else:
-            asked = {**request.query_params, "variables": json.loads(request.query_params.get("variables", "null"))}
-        text, variables, operation = asked["query"], asked.get("variables"), asked.get("operationName")
-    except (ValueError, TypeError, KeyError, RecursionError):
-        text = variables = operation = None
-    if not (isinstance(text, str) and isinstance(variables, dict | None) and isinstance(operation, str | None)):
-        return JSONResponse(refusal('Expected JSON such as {"query": "{ runs { name } }", "variables": {}}.'), 400)
-    return Response(
-        json.dumps(await run_in_threadpool(query, text, variables, operation)), media_type="application/json"
-    )
+
+    async def execute_operation(self, *arguments: Any, **keywords: Any) -> ExecutionResult:
+        asked = keywords["request_data"]
+        return await run_in_threadpool(execute, asked.query or "", asked.variables, asked.operation_name)
 
 
 def create_app(token: str | None = None) -> Starlette:
     files = [path for path in _PAGES.rglob("*") if path.suffix in (".js", ".css", ".gz")]
     routes = [
         Route("/", _file(_PAGES / "explorer.html")),
-        Route("/graphql", _graphql, methods=["GET", "POST"]),
+        Route("/graphql", _GraphQL(schema), methods=["GET", "POST"]),
         *(Route(f"/pages/{path.name.removesuffix('.gz')}", _file(path)) for path in files),
     ]
     return Starlette(routes=routes, middleware=[Middleware(Guard, token)], max_body_size=MAX_BYTES)

@@ -6,8 +6,8 @@ import pandas as pd
 
 from pathlens.cypher.graph import Graph
 from pathlens.cypher.nodes import top
+from pathlens.values.node import Node
 from pathlens.values.run import RunInfo
-from pathlens.values.subgraph import Node
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,11 @@ def compare(graph: Graph, a: RunInfo, b: RunInfo, *, pathways: bool) -> Comparis
     """Pathways are matched by id, and molecules by name, so that the kind of identifier does not matter."""
     sides = []
     for run in (a, b):
-        found = [
+        nodes = [
             node for node in top(graph, run, layer=None if pathways else 0, first=2**30) if bool(node.layer) == pathways
         ]
         sides.append(
-            {node.id if pathways else node.name: node for node in sorted(found, key=lambda node: node.importance)}
+            {node.id if pathways else node.name: node for node in sorted(nodes, key=lambda node: node.importance)}
         )
     pairs = [Pair(node, sides[1][key]) for key, node in sides[0].items() if key in sides[1]]
     ranks = pd.DataFrame([(pair.a.importance, pair.b.importance) for pair in pairs], columns=["a", "b"]).rank(

@@ -4,14 +4,15 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from operator import methodcaller
 from pathlib import Path
 from typing import Any, TypeVar
 
 import neo4j
-from neo4j.exceptions import AuthError, DriverError, Neo4jError
+from neo4j.exceptions import AuthError, DatabaseUnavailable, DriverError, Neo4jError
 
 from pathlens.errors import DatabaseError, HaltedError
-from pathlens.values.stored import FORMAT, check_format
+from pathlens.values.stored.migrations import FORMAT, migrations_from
 
 QUERIES = Path(__file__).with_name("queries")
 READ_SECONDS = 60
@@ -35,6 +36,10 @@ def _first_cause(error: BaseException) -> str:
     return _first_cause(cause) if cause and str(cause) else str(error).partition("\n")[0].rstrip(".")
 
 
+def _has_stopped(error: Neo4jError) -> bool:
+    return isinstance(error, DatabaseUnavailable) or "needs to be restarted" in str(error.message)
+
+
 class Transaction:
     """Every query returns at most one value: a list of collected rows is far cheaper than a record for each."""
 
@@ -51,8 +56,10 @@ class Transaction:
 
 
 class Graph:
-    def __init__(self, uri: str, username: str, password: str | None, database: str | None = None) -> None:
-        self.uri = uri
+    """One workspace's connection. Several ``workspace`` ids may share a database, each with its own runs."""
+
+    def __init__(self, uri: str, username: str, password: str | None, database: str | None, workspace: str) -> None:
+        self.uri, self.workspace = uri, workspace
         self._database = database
         with self._translated():
             self._driver = neo4j.GraphDatabase.driver(
@@ -70,17 +77,18 @@ class Graph:
         self._driver.close()
 
     def prepare(self) -> None:
-        """Check the connection and the graph's format; on first use, make our constraint and indexes."""
+        """Check the connection and migrate the graph; on first use, make our constraint and indexes."""
         with self._translated():
             self._driver.verify_connectivity()
-        found = self.read("format")
-        if found is None:
+        version = self.read("format")
+        if version is None:
             with self._translated(), self._session() as session:
                 for name in _SCHEMA:
                     session.execute_write(lambda inner, name: Transaction(inner).run(name), name)
             self.write(lambda transaction: None)
         else:
-            check_format(found, f"The graph at {self.uri}")
+            for step in migrations_from(version, f"The graph at {self.uri}"):
+                self.write(methodcaller("run", step.graph_query))
 
     def read(self, query: str, /, **parameters: Any) -> Any:
         work = neo4j.unit_of_work(timeout=READ_SECONDS)(lambda inner: Transaction(inner).run(query, **parameters))
@@ -110,7 +118,7 @@ class Graph:
                 f"Neo4j at {self.uri} refused the user or password. Check NEO4J_USERNAME and NEO4J_PASSWORD."
             ) from None
         except Neo4jError as error:
-            kind = HaltedError if "needs to be restarted" in str(error.message) else DatabaseError
+            kind = HaltedError if _has_stopped(error) else DatabaseError
             raise kind(f"Neo4j at {self.uri} refused a query: {error.message}") from error
         except DriverError as error:
             raise DatabaseError(

@@ -28,12 +28,12 @@ def related(
 ) -> list[list[Properties]]:
     """A page for each key. Once ``most`` are found the other pages are cut short, since the answer will be refused."""
     check_page(first, offset)
-    found = dict(graph.read("related", keys=keys, relation=relation, first=first, offset=offset, most=most))
-    return [found.get(key, []) for key in keys]
+    pages = dict(graph.read("related", keys=keys, relation=relation, first=first, offset=offset, most=most))
+    return [pages.get(key, []) for key in keys]
 
 
 def interactions(graph: Graph, keys: Sequence[str], first: int, offset: int, most: int) -> list[list[Properties]]:
     """A page of each pathway's interactions."""
     check_page(first, offset)
-    found = dict(graph.read("pathway_interactions", keys=keys, first=first, offset=offset, most=most))
-    return [found.get(key, []) for key in keys]
+    pages = dict(graph.read("pathway_interactions", keys=keys, first=first, offset=offset, most=most))
+    return [pages.get(key, []) for key in keys]

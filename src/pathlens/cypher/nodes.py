@@ -1,19 +1,20 @@
 """Read a run's nodes: by name, by number, and the top of each layer."""
 
+import json
 from collections.abc import Mapping
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 from pydantic.alias_generators import to_camel
 
 from pathlens.cypher.graph import Graph
 from pathlens.errors import InputError, NotFoundError, listing
-from pathlens.values.network import SUPPORTED
+from pathlens.values.network import SUPPORTED, alias_of, single_node
+from pathlens.values.node import Node
 from pathlens.values.run import RunInfo
-from pathlens.values.stored import adapter
-from pathlens.values.subgraph import Node, SampleView
+from pathlens.values.stored.names import decode
+from pathlens.values.subgraph import Ranking, SampleView
 from pathlens.values.survival import Survival
 
-Ranking = Literal["importance", "adjusted", "z", "gain"]
 _DETAILS = [
     name for name in Node.__annotations__ if name not in {"direction", "effect", "contrast", "share", "attribution"}
 ]
@@ -37,9 +38,7 @@ def top(
     if by not in get_args(Ranking):
         raise InputError(f"Nodes are ranked by {listing(get_args(Ranking))}; not by {by!r}.")
     index = run.class_index(class_name)
-    units = graph.read(
-        "top", run=run.name, layer=layer, first=first, offset=offset, index=index, by=by, level=SUPPORTED
-    )
+    units = graph.read("top", uid=run.uid, layer=layer, first=first, offset=offset, index=index, by=by, level=SUPPORTED)
     return [_node(run, unit, index) for unit in units]
 
 
@@ -48,27 +47,27 @@ def groups(graph: Graph, run: RunInfo, first: int, offset: int) -> list[list[Nod
     check_page(first, offset)
     return [
         [_node(run, unit, None) for unit in units]
-        for units in graph.read("groups", run=run.name, first=first, offset=offset)
+        for units in graph.read("groups", uid=run.uid, first=first, offset=offset)
     ]
 
 
 def search(graph: Graph, run: RunInfo, text: str, first: int, offset: int = 0) -> list[Node]:
     """The nodes with the text in their name or as an identifier: exact matches first, then by importance."""
     check_page(first, offset)
-    units = graph.read("search_nodes", run=run.name, text=" ".join(text.split()).lower(), first=first, offset=offset)
+    units = graph.read("search_nodes", uid=run.uid, text=alias_of(text), first=first, offset=offset)
     return [_node(run, unit, None) for unit in units]
 
 
 def survival(graph: Graph, run: RunInfo) -> list[tuple[Node, Survival]]:
     """The pathways that have survival curves, by falling importance."""
-    units = graph.read("survival", run=run.name)
-    return [(_node(run, unit, None), adapter(Survival).validate_json(unit["survival"])) for unit in units]
+    units = graph.read("survival", uid=run.uid)
+    return [(_node(run, unit, None), decode(Survival, json.loads(unit["survival"]))) for unit in units]
 
 
 def mask(graph: Graph, run: RunInfo, layer: int, first: int, offset: int) -> list[tuple[str, str, float]]:
     """(source, target, flow) of the edges that leave a layer."""
     check_page(first, offset)
-    return graph.read("mask", run=run.name, layer=layer, first=first, offset=offset)
+    return graph.read("mask", uid=run.uid, layer=layer, first=first, offset=offset)
 
 
 def check_page(first: int, offset: int = 0) -> None:
@@ -78,17 +77,8 @@ def check_page(first: int, offset: int = 0) -> None:
 
 def resolve(graph: Graph, run: RunInfo, name: str) -> int:
     """The number of the node with that id or, failing that, that name or other identifier."""
-    wanted = " ".join(name.split()).lower()
-    matches = graph.read("find_node", run=run.name, name=wanted)
-    matches = [match for match in matches if match[1].lower() == wanted] or matches
-    if len(matches) > 1:
-        ids = listing((repr(id_) for _, id_ in matches), 20)
-        raise NotFoundError(f"{name.strip()!r} names several nodes of run {run.name!r}. Choose by id: {ids}.")
-    if not matches:
-        similar = [node.name for node in search(graph, run, wanted, 5)] if wanted else []
-        hint = f"Similar: {listing(map(repr, similar))}." if similar else "Use a symbol, accession, pathway id or name."
-        raise NotFoundError(f"Run {run.name!r} has no node {name.strip()!r}. {hint}")
-    return matches[0][0]
+    matches = graph.read("find_node", uid=run.uid, name=alias_of(name))
+    return single_node(run.name, name, matches, lambda: [node.name for node in search(graph, run, name, 5)])
 
 
 def fetch(

@@ -1,7 +1,9 @@
 """Write runs into the graph, list them, choose the active one and delete them."""
 
+import json
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,32 +13,36 @@ from pathlens.cypher.graph import Graph, Transaction
 from pathlens.errors import NotFoundError, listing
 from pathlens.values.arrays import Floats, Ints
 from pathlens.values.run import RunContent, RunInfo
-from pathlens.values.stored import adapter
-
-_INFO = adapter(RunInfo)
-_parsed = lru_cache(256)(_INFO.validate_json)
+from pathlens.values.stored.migrations import FORMAT, read_record
+from pathlens.values.stored.names import encode
 
 
-def list_runs(graph: Graph, first: int = 1_000_000, offset: int = 0) -> list[RunInfo]:
-    """The newest first."""
-    return [_parsed(record) for record in graph.read("runs", first=first, offset=offset)]
+class Listed(NamedTuple):
+    """A run in the graph. One of format 1 is not ``claimed`` until its workspace connects."""
+
+    name: str
+    uid: str
+    claimed: bool
+    record: str | None
 
 
-def run_uids(graph: Graph) -> dict[str, str]:
-    """Each run's uid by its name, the newest first."""
-    return dict(graph.read("run_uids"))
+def listed_runs(graph: Graph, name: str | None = None, *, records: bool = False) -> list[Listed]:
+    """The workspace's runs, or the one of that name, the newest first."""
+    return list(map(Listed._make, graph.read("runs", workspace=graph.workspace, name=name, records=records)))
 
 
-def active_run(graph: Graph) -> str | None:
+def run_records(graph: Graph, name: str | None = None) -> list[RunInfo]:
+    return [_parsed(run.record) for run in listed_runs(graph, name, records=True)]
+
+
+@lru_cache(256)
+def _parsed(record: str) -> RunInfo:
+    run = json.loads(record)
+    return read_record(run, run.get("format", 1), "A run in the graph")
+
+
+def active_uid(graph: Graph) -> str | None:
     return graph.read("active_run")
-
-
-def find_run(graph: Graph, name: str | None) -> RunInfo:
-    """The run of that name, or the active one."""
-    record = graph.read("run", name=(active_run(graph) or "") if name is None else name.strip())
-    if record is None:
-        raise missing_run(name, list(run_uids(graph)))
-    return _parsed(record)
 
 
 def missing_run(name: str | None, names: Sequence[str]) -> NotFoundError:
@@ -46,62 +52,79 @@ def missing_run(name: str | None, names: Sequence[str]) -> NotFoundError:
 
 
 def write_run(graph: Graph, content: RunContent, *, activate: bool) -> None:
-    """Write a run in one transaction, in place of any run of its name."""
+    """Write a run in one transaction, in place of the workspace's run of its name."""
     info, network, signals = content.info, content.network, content.signals.to_numpy(float)
     properties = {name: getattr(info, name) for name in ("name", "uid", "created", "model", "target", "classes")}
-    properties["record"] = _INFO.dump_json(info).decode()
+    properties["record"] = json.dumps(encode(info) | {"format": FORMAT})
     units, edges = _unit_rows(content), _edge_rows(network.sources, network.targets, content.importances.flow)
     interactions = (
         _edge_rows(signals[:, 0].astype(int), signals[:, 1].astype(int), signals[:, 2:].T) if len(signals) else []
     )
 
     def work(transaction: Transaction) -> None:
-        was_active = transaction.run("active_run") == info.name
-        _discard(transaction, info.name)
-        transaction.run("create_run", run=properties, sources=[source.id for source in info.sources])
+        replaced = {run.uid for run in _listed(graph, transaction, info.name) if run.claimed} | {info.uid}
+        was_active = transaction.run("active_run") in replaced
+        for uid in replaced:
+            _discard(transaction, uid)
+        sources = [source.id for source in info.sources]
+        transaction.run("create_run", run=properties, sources=sources, workspace=graph.workspace)
         transaction.run_batches("create_units", units, run=info.name, uid=info.uid)
         transaction.run_batches("create_feeds", edges, uid=info.uid)
         transaction.run_batches("create_run_interactions", interactions, uid=info.uid)
         if activate or was_active:
-            _activate(transaction, info.name)
+            _activate(transaction, info.name, info.uid)
         # Last, since each index lookup copies the set of all nodes that its transaction has deleted.
         transaction.run("delete_discarded")
 
     graph.write(work)
 
 
+def claim_run(graph: Graph, info: RunInfo) -> bool:
+    """Make the run of that uid the workspace's, if the graph has it and the workspace no other of its name."""
+
+    def work(transaction: Transaction) -> bool:
+        taken = any(run.claimed for run in _listed(graph, transaction, info.name))
+        return not taken and transaction.run("claim_run", uid=info.uid, workspace=graph.workspace)
+
+    return graph.write(work)
+
+
 def use_run(graph: Graph, name: str) -> None:
     """Put that run's importances on the molecule and pathway nodes."""
 
     def work(transaction: Transaction) -> None:
-        if name not in (names := [name for name, _ in transaction.run("run_uids")]):
-            raise missing_run(name, names)
-        _activate(transaction, name)
+        if name not in (uids := {run.name: run.uid for run in _listed(graph, transaction)}):
+            raise missing_run(name, list(uids))
+        _activate(transaction, name, uids[name])
 
     graph.write(work)
 
 
-def delete_run(graph: Graph, name: str) -> None:
-    """Delete a run. If it was active, the newest of the others becomes so."""
+def delete_run(graph: Graph, uid: str) -> None:
+    """Delete a run. If it was active, the newest of the workspace's others becomes so."""
 
     def work(transaction: Transaction) -> None:
-        _discard(transaction, name)
+        _discard(transaction, uid)
         transaction.run("delete_discarded")
-        if transaction.run("active_run") is None and (others := transaction.run("run_uids")):
-            _activate(transaction, others[0][0])
+        if transaction.run("active_run") is None and (others := _listed(graph, transaction)):
+            _activate(transaction, others[0].name, others[0].uid)
 
     graph.write(work)
 
 
-def _activate(transaction: Transaction, name: str) -> None:
+def _listed(graph: Graph, transaction: Transaction, name: str | None = None) -> list[Listed]:
+    return list(map(Listed._make, transaction.run("runs", workspace=graph.workspace, name=name, records=False)))
+
+
+def _activate(transaction: Transaction, name: str, uid: str) -> None:
     transaction.run("clear_active")
-    transaction.run("set_active", run=name)
+    transaction.run("set_active", run=name, uid=uid)
 
 
-def _discard(transaction: Transaction, name: str) -> None:
-    if transaction.run("active_run") == name:
+def _discard(transaction: Transaction, uid: str) -> None:
+    if transaction.run("active_run") == uid:
         transaction.run("clear_active")
-    transaction.run("discard_run", run=name)
+    transaction.run("discard_run", uid=uid)
 
 
 def _edge_rows(sources: Ints, targets: Ints, flow: Floats) -> list[tuple[object, ...]]:
@@ -110,8 +133,7 @@ def _edge_rows(sources: Ints, targets: Ints, flow: Floats) -> list[tuple[object,
 
 def _unit_rows(content: RunContent) -> list[tuple[dict[str, object], tuple[str, ...]]]:
     """Each unit's properties, and the keys of what it represents."""
-    network, found = content.network, content.importances
-    pathways = zip(network.ids[len(network.inputs) :], network.names[len(network.inputs) :], strict=True)
+    network, importances = content.network, content.importances
     columns: dict[str, Sequence[object]] = {
         "index": range(len(network.ids)),
         "id": network.ids,
@@ -119,15 +141,13 @@ def _unit_rows(content: RunContent) -> list[tuple[dict[str, object], tuple[str, 
         "layer": network.layers.tolist(),
         "depth": network.depths.tolist(),
         "node": network.shown.tolist(),
-        "aliases": [
-            *(feature.aliases for feature in network.inputs),
-            *([" ".join(name.lower().split()) for name in names] for names in pathways),
-        ],
-        "classDirection": found.direction.T.tolist(),
-        "classEffect": found.effect.T.tolist(),
+        "aliases": network.aliases,
+        "classDirection": importances.direction.T.tolist(),
+        "classEffect": importances.effect.T.tolist(),
     }
     values = {
-        name: (getattr(found, name).mean(0), getattr(found, name)) for name in ("importance", "spread", "adjusted")
+        name: (getattr(importances, name).mean(0), getattr(importances, name))
+        for name in ("importance", "spread", "adjusted")
     }
     if content.evidence is not None:
         values |= {name: (rows[-1], rows[:-1]) for name, rows in vars(content.evidence).items()}

@@ -1,7 +1,6 @@
 """Write, list and remove knowledge sources."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from functools import partial
 
 import pandas as pd
@@ -10,14 +9,14 @@ from pathlens.cypher.graph import Graph, Transaction
 from pathlens.errors import DatabaseError, InputError, listing
 from pathlens.progress import Advance
 from pathlens.values.knowledge import Knowledge, Molecule, Source, molecule_key, pathway_key
-from pathlens.values.stored import adapter
+from pathlens.values.stored.names import decode, encode
 
 _INTERACTIONS_AT_ONCE = 60_000
 
 
 def list_sources(graph: Graph) -> list[Source]:
     """In the order of their loading."""
-    return adapter(list[Source]).validate_python(graph.read("sources"))
+    return [decode(Source, each) for each in graph.read("sources")]
 
 
 def write_source(graph: Graph, knowledge: Knowledge, molecules: Sequence[Molecule], advance: Advance) -> None:
@@ -54,7 +53,7 @@ def write_source(graph: Graph, knowledge: Knowledge, molecules: Sequence[Molecul
             advance(len(rows))
 
     def work(transaction: Transaction) -> None:
-        if not transaction.run("create_source", source=asdict(knowledge.source)):
+        if not transaction.run("create_source", source=encode(knowledge.source)):
             return
         if not knowledge.source.interactions:
             transaction.run_batches("merge_molecules", described)

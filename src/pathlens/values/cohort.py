@@ -8,6 +8,8 @@ import numpy as np
 from pathlens.values.arrays import Bools, Floats, Ints
 
 Kind = Literal["classes", "number", "time"]
+LEAST_PATIENTS = 10
+"""For a number or a survival time."""
 
 
 def qualified(label: str, qualifier: str) -> str:

@@ -48,8 +48,8 @@ class Weights:
 class Fitted:
     """The final ensemble, with its scaled ``inputs[sample, input + covariate]`` and the rows that are its background.
 
-    ``blocks`` say which preprocessing each column takes. ``sharpness`` calibrates probabilities, and ``centre`` and
-    ``spread`` turn the output back into a number's own units.
+    ``blocks`` say which preprocessing each column takes. ``inverse_temperature`` calibrates probabilities, and
+    ``centre`` and ``sd`` turn the output back into a number's own units.
     """
 
     preprocessings: tuple[Preprocessing, ...]
@@ -57,9 +57,9 @@ class Fitted:
     weights: Weights
     inputs: Floats
     background: Ints
-    sharpness: float
+    inverse_temperature: float
     centre: float
-    spread: float
+    sd: float
 
 
 @dataclass(frozen=True)

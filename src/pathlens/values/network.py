@@ -1,10 +1,12 @@
 """The layered graph of a run, and the importances that training puts on it."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from pathlens.errors import NotFoundError, listing
 from pathlens.values.arrays import Floats, Ints
 from pathlens.values.knowledge import Feature
 
@@ -12,6 +14,23 @@ SUPPORTED = 0.05
 """The q below which a finding counts as supported."""
 KEY = 1.96
 """The igZ above which the PathGNN paper calls a pathway key. It is a rank among pathways, not a test."""
+
+
+def alias_of(name: str) -> str:
+    return " ".join(name.split()).lower()
+
+
+def single_node(run: str, name: str, matches: Sequence[tuple[int, str]], similar: Callable[[], list[str]]) -> int:
+    """Of the nodes (number, id) that have a name as an alias, the one with it as its id, or else the only one."""
+    matches = [match for match in matches if match[1].lower() == alias_of(name)] or matches
+    if len(matches) > 1:
+        ids = listing((repr(id_) for _, id_ in matches), 20)
+        raise NotFoundError(f"{name.strip()!r} names several nodes of run {run!r}. Choose by id: {ids}.")
+    if not matches:
+        names = similar() if name.strip() else []
+        hint = f"Similar: {listing(map(repr, names))}." if names else "Use a symbol, accession, pathway id or name."
+        raise NotFoundError(f"Run {run!r} has no node {name.strip()!r}. {hint}")
+    return matches[0][0]
 
 
 @dataclass(frozen=True)
@@ -43,11 +62,22 @@ class Network:
         return tuple(leaving[:-1].tolist())
 
     @cached_property
+    def aliases(self) -> list[tuple[str, ...]]:
+        """What each unit may be called by, in lower case."""
+        pathways = zip(self.ids[len(self.inputs) :], self.names[len(self.inputs) :], strict=True)
+        return [*(feature.aliases for feature in self.inputs), *(tuple(map(alias_of, names)) for names in pathways)]
+
+    @cached_property
     def shown(self) -> Ints:
         """For each unit, the unit that people see for it: the highest of its pathway, or the input itself."""
         first = len(self.inputs)
         highest = {self.ids[unit]: unit for unit in range(first, len(self.ids))}
         return np.array([*range(first), *(highest[pathway] for pathway in self.ids[first:])])
+
+    @cached_property
+    def shown_pathways(self) -> Ints:
+        """One unit for each pathway."""
+        return np.unique(self.shown[len(self.inputs) :])
 
 
 @dataclass(frozen=True)

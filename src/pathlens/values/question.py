@@ -1,27 +1,28 @@
 """What is asked of a sample sheet."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pathlens.values.options import option
+from pathlens.values.options import Topic
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Question:
-    target: str | None = option(None, "The column of classes, or of a number.")
-    outcome: Literal["auto", "classes", "number"] = option(
+    target: str | None = Topic.MAIN(None, "The column of classes, or of a number.")
+    outcome: Literal["auto", "classes", "number"] = Topic.DESIGN(
         "auto", "What the target is. Many distinct numbers are a number."
     )
-    positive: str | None = option(None, "The class of interest; with several classes, it against the rest.")
-    contrast: str | None = option(None, "The classes to compare, as A,B:C. Other samples are left out.")
-    time: str | None = option(None, "The column of survival or follow-up times.")
-    event: str | None = option(None, "The column that says whether the event happened.")
-    time_unit: Literal["auto", "days", "weeks", "months", "years"] = option(
+    positive: str | None = Topic.DESIGN(None, "The class of interest; with several classes, it against the rest.")
+    contrast: str | None = Topic.MAIN(None, "The classes to compare, as A,B:C. Other samples are left out.")
+    time: str | None = Topic.MAIN(None, "The column of survival or follow-up times.")
+    event: str | None = Topic.MAIN(None, "The column that says whether the event happened.")
+    time_unit: Literal["auto", "days", "weeks", "months", "years"] = Topic.DESIGN(
         "auto", "Days, unless the column's name says."
     )
-    horizon: str | None = option(None, "Such as 3y: predict survival past it, in place of the hazard.")
-    covariates: tuple[str, ...] = option((), "Clinical columns, such as age,stage.")
-    group: str | None = option(None, "The column of patients, or 'none'. Left out: found by its name.")
-    where: tuple[str, ...] = option(
+    horizon: str | None = Topic.DESIGN(None, "Such as 3y: predict survival past it, in place of the hazard.")
+    covariates: Sequence[str] = Topic.MAIN((), "Clinical columns, such as age,stage.")
+    group: str | None = Topic.MAIN(None, "The column of patients, or 'none'. Left out: found by its name.")
+    where: Sequence[str] = Topic.MAIN(
         (), "Keep the samples with COLUMN=VALUE; also !=, <, >, and A,B for several values."
     )

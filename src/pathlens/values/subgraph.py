@@ -1,40 +1,26 @@
 """A run as people see it: one node per input and per pathway."""
 
 from dataclasses import dataclass
+from typing import Literal
 
-DEFAULT_SHARE = 0.01
-"""Traversals prune the nodes below this share unless told otherwise."""
+from pathlens.values.node import Node
+from pathlens.values.options import Topic
+
+Ranking = Literal["importance", "adjusted", "z", "gain"]
+Direction = Literal["downstream", "upstream", "complete"]
+MAX_STEPS = 20
 
 
-@dataclass(frozen=True)
-class Node:
-    """An input or a pathway, with the values of its highest unit for one class or for all. GraphQL describes each."""
+@dataclass(frozen=True, kw_only=True)
+class WalkOptions:
+    """How a traversal is weighed and pruned."""
 
-    id: str
-    name: str
-    layer: int
-    importance: float
-    spread: float | None
-    adjusted: float
-    direction: int | None
-    effect: int | None
-    contrast: str | None
-    gain: float | None
-    z: float | None
-    q: float | None
-    group: int | None
-    carriers: list[str] | None
-    ora_q: float | None
-    ig_z: float | None
-    measured_genes: int | None
-    total_genes: int | None
-    measured_edges: int | None
-    total_edges: int | None
-    same_as: list[str] | None
-    hazard_ratio: float | None
-    logrank_p: float | None
-    share: float | None
-    attribution: float | None
+    min_share: float = Topic.MAIN(0.01, "Prune nodes with a smaller share.", 0, 1)
+    first: int | None = Topic.MAIN(None, "Keep only this many nodes.", 0, 2**31 - 1)
+    class_name: str | None = Topic.MAIN(None, "One class, in place of all together.")
+    sample: str | None = Topic.MAIN(None, "One training sample's flows, in place of the mean.")
+    via: Literal["membership", "interactions"] = Topic.MAIN("membership", "PathGNN: 'interactions' leads gene to gene.")
+    steps: int = Topic.MAIN(2, "How far to follow interactions.", 1, MAX_STEPS)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from examples import random_network
 from pathlens.models.binn import device_shap
 from pathlens.models.binn.deep_shap import deep_lift, deep_shap
 from pathlens.models.binn.wiring import wire
-from pathlens.models.learner import Explanation
+from pathlens.models.training.learner import Explanation
 
 NETWORK = random_network()
 UNITS = len(NETWORK.ids)

@@ -7,7 +7,7 @@ from examples import random_network
 from pathlens.models.binn import kernel
 from pathlens.models.binn.training import outputs
 from pathlens.models.binn.wiring import wire
-from pathlens.models.lanes import scalars
+from pathlens.models.compute.lanes import scalars
 
 
 def torch_gradients(module, x, pull):

@@ -10,9 +10,9 @@ from pathlens.models.binn import training
 from pathlens.models.binn.epoch import Steps, random_bits, run_epoch, shuffle
 from pathlens.models.binn.kernel import draw_dropout, new_batch
 from pathlens.models.binn.wiring import wire
-from pathlens.models.lanes import scalars
-from pathlens.models.learner import Job
-from pathlens.models.objective import Loss, predictions
+from pathlens.models.compute.lanes import scalars
+from pathlens.models.training.learner import Job
+from pathlens.models.training.objective import Loss, predictions
 from pathlens.values.fitted import Weights
 from pathlens.values.settings import Settings
 
@@ -88,11 +88,11 @@ def test_training_stops_early_and_keeps_the_best_epoch():
     wiring, views = wire(random_network(), 3), VIEWS.astype(np.float32)
     job = replace(JOBS[0], targets=np.column_stack([np.random.default_rng(1).permutation(LABELS), np.ones(60)]))
     weights, losses = training.fit(wiring, Loss.SOFTMAX, views, [job], Settings())
-    watched = losses[0, np.isfinite(losses[0, :, 1]), 1]
-    assert len(watched) < Settings().epochs / 2
-    chances = predictions(Loss.SOFTMAX, training.outputs(wiring, weights, views[0, job.watch]))
-    loss = -np.log(chances[np.arange(12), job.targets[job.watch, 0].astype(int)]).mean()
-    assert loss == pytest.approx(watched.min(), abs=1.1e-3)
+    validated = losses[0, np.isfinite(losses[0, :, 1]), 1]
+    assert len(validated) < Settings().epochs / 2
+    chances = predictions(Loss.SOFTMAX, training.outputs(wiring, weights, views[0, job.validation]))
+    loss = -np.log(chances[np.arange(12), job.targets[job.validation, 0].astype(int)]).mean()
+    assert loss == pytest.approx(validated.min(), abs=1.1e-3)
 
 
 def test_samples_outside_a_job_are_never_read():

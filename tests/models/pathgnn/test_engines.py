@@ -1,7 +1,6 @@
 import pytest
 import torch
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from encoders import assert_engines_agree, random_encoder, side_by_side
 from pathlens.models.pathgnn.architecture import Architecture, kept_count

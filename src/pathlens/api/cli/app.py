@@ -13,6 +13,7 @@ app = typer.Typer(
     help="Find the molecules and pathways that carry an outcome, and explore them as a graph.",
     no_args_is_help=True,
     add_completion=False,
+    rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
 app.add_typer(learn.app)

@@ -10,13 +10,13 @@ from pathlens.api.cli.output import print_json, program, say
 from pathlens.errors import InputError
 
 if TYPE_CHECKING:
-    from pathlens.platform.workspace import Workspace
+    from pathlens.platform.store.workspace import Workspace
 
 app = typer.Typer(help="Start, stop or look at the workspace's Neo4j server.", no_args_is_help=True)
 
 
 def _workspace() -> "Workspace":
-    from pathlens.platform.workspace import current
+    from pathlens.platform.store.workspace import current
 
     return current()
 
@@ -24,7 +24,7 @@ def _workspace() -> "Workspace":
 def print_browser() -> None:
     """Say how to open Neo4j Browser."""
     workspace = _workspace()
-    if uri := workspace.environment.neo4j_uri:
+    if uri := workspace.environment.neo4j_login[0]:
         say(f"Neo4j Browser: that of your own server, {uri}")
     elif running := workspace.server.status():
         say(f"Neo4j Browser: {running.browser}")
@@ -51,14 +51,23 @@ def status(as_json: AsJson = False) -> None:
     workspace = _workspace()
     own = not workspace.environment.neo4j_uri
     running = workspace.server.status() if own else None
+    halted = running is not None and not workspace.answers(running)
+    running = None if halted else running
     uri = (running and running.uri) if own else workspace.graph.uri
     if as_json:
-        details = {"pid": running.pid, "browser": running.browser} if running else {}
-        print_json({"workspace": str(workspace.home), "own": own, "running": bool(uri), "uri": uri, **details})
+        details: dict[str, object] = {"pid": running.pid, "browser": running.browser} if running else {}
+        print_json(
+            {"workspace": str(workspace.home), "own": own, "running": bool(uri), "halted": halted, "uri": uri} | details
+        )
     else:
         say(f"Workspace: {workspace.home}")
-        say(f"Neo4j runs at {uri}" if uri else "Neo4j is not running. The next command that needs it starts it.")
-        print_browser()
+        if halted:
+            say("Neo4j's database has halted. The next command that needs it starts it again, or rebuilds it.")
+        elif uri:
+            say(f"Neo4j runs at {uri}")
+            print_browser()
+        else:
+            say("Neo4j is not running. The next command that needs it starts it.")
 
 
 @app.command()

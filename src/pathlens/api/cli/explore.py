@@ -4,19 +4,19 @@ import json
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import pathlens
-from pathlens.api.cli.options import AsJson, ClassName, RunName
+from pathlens.api.cli.options import AsJson, ByTopic, ClassName, RunName, with_options
 from pathlens.api.cli.output import check_output, print_json, print_table, records, say
 from pathlens.errors import InputError
 from pathlens.progress import note
-from pathlens.values.subgraph import DEFAULT_SHARE
+from pathlens.values.subgraph import Ranking, WalkOptions
 
 if TYPE_CHECKING:
-    from pathlens.platform.exploring import Traversal
+    from pathlens.platform.runs.exploring import Traversal
 
 app = typer.Typer()
 
@@ -30,20 +30,20 @@ def top(
     first: Annotated[int, typer.Option(help="Nodes in each layer.")] = 20,
     offset: Annotated[int, typer.Option(help="Nodes to skip in each layer.")] = 0,
     class_name: ClassName = None,
-    by: Annotated[Literal["importance", "adjusted", "z", "gain"], typer.Option(help="The order.")] = "importance",
+    by: Annotated[Ranking, typer.Option(help="The order.")] = "importance",
     grouped: Annotated[
         bool, typer.Option("--groups", help="Supported pathways, by the members that carry them.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
     """List the leading molecules and pathways of a run, those that the evidence supports first."""
-    from pathlens.platform.exploring import run_info
+    from pathlens.platform.runs.reader import Reader
 
     if grouped:
         nodes = pathlens.groups(run, first=first, offset=offset)
     else:
         nodes = pathlens.top(run, layer=layer, first=first, offset=offset, class_name=class_name, by=by)
-    (note if as_json else say)(run_info(run).finding)
+    (note if as_json else say)(Reader().run(run).finding)
     if as_json:
         print_json(records(nodes))
         return
@@ -58,47 +58,33 @@ def top(
             )
 
 
-def print_traversal(found: "Traversal", direction: str) -> None:
-    if len(found.nodes):
-        title = f"{direction.capitalize()} of {found.nodes['name'][0]}"
-        print_table(found.nodes.filter(["layer", "name", "id", "share", "importance", "attribution", "q"]), title)
-    if found.pruned.nodes:
-        say(f"{found.pruned.nodes:,} more nodes are left out; see --first and --min-share.")
+def print_traversal(walked: "Traversal", direction: str) -> None:
+    if len(walked.nodes):
+        title = f"{direction.capitalize()} of {walked.nodes['name'][0]}"
+        print_table(walked.nodes.filter(["layer", "name", "id", "share", "importance", "attribution", "q"]), title)
+    if walked.pruned.nodes:
+        say(f"{walked.pruned.nodes:,} more nodes are left out; see --first and --min-share.")
 
 
 def _add_traversal(name: str, description: str) -> None:
-    @app.command(name, help=description)
+    @app.command(name, help=description, cls=ByTopic)
+    @with_options(WalkOptions)
     def command(
         run: RunName,
         node: Annotated[str, typer.Argument(help="A symbol, accession, pathway id or pathway name.")],
-        min_share: Annotated[float, typer.Option(help="Prune nodes with a smaller share.")] = DEFAULT_SHARE,
-        first: Annotated[int | None, typer.Option(help="Keep only this many nodes.")] = None,
-        class_name: ClassName = None,
-        sample: Annotated[str | None, typer.Option(help="One training sample's flows, in place of the mean.")] = None,
-        via: Annotated[
-            Literal["membership", "interactions"],
-            typer.Option(help="PathGNN: also from gene to gene.", case_sensitive=False),
-        ] = "membership",
-        steps: Annotated[int, typer.Option(help="How far to follow interactions.")] = 2,
         graphml: Annotated[Path | None, typer.Option(help="Also write it to this file, for Cytoscape.")] = None,
         as_json: AsJson = False,
+        **options: Any,
     ) -> None:
         check_output(graphml)
-        choices = {
-            "min_share": min_share,
-            "first": first,
-            "class_name": class_name,
-            "sample": sample,
-            "via": via,
-            "steps": steps,
-        }
-        found = getattr(pathlens, name)(run, node, **choices)
+        walked = getattr(pathlens, name)(run, node, **options)
         if graphml:
-            found.to_graphml(graphml)
+            walked.to_graphml(graphml)
         if as_json:
-            print_json({"nodes": records(found.nodes), "edges": records(found.edges), "pruned": asdict(found.pruned)})
+            tables = {"nodes": records(walked.nodes), "edges": records(walked.edges)}
+            print_json(tables | {"pruned": asdict(walked.pruned)})
         else:
-            print_traversal(found, name)
+            print_traversal(walked, name)
 
 
 _add_traversal("downstream", "Follow a node's share up through the pathways that it feeds.")
@@ -133,7 +119,7 @@ def serve(
     """Serve the explorer and GraphQL, until Ctrl-C."""
     from pathlens.api import server
     from pathlens.api.cli.database import print_browser
-    from pathlens.platform.workspace import current
+    from pathlens.platform.store.workspace import current
 
     def ready(address: str) -> None:
         current().graph  # noqa: B018 - a server that cannot reach its graph should not start

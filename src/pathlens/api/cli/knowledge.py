@@ -10,27 +10,15 @@ import typer
 import pathlens
 from pathlens.api.cli.options import AsJson, set_parameters
 from pathlens.api.cli.output import print_json, print_table, records, say
-from pathlens.platform.readers import READERS
+from pathlens.platform.knowledge.readers import OPTIONS, READERS
 
 load = typer.Typer(help="Load pathway knowledge into the graph.", no_args_is_help=True)
 sources = typer.Typer(help="List or remove loaded knowledge.", no_args_is_help=True)
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Read and check, but write nothing.")]
-_HELP = {
-    "path": "The file or folder.",
-    "annotations": "The GAF file.",
-    "hierarchy": "The table of parents and children.",
-    "species": "A Latin or common name.",
-    "release": "The files' release, for the record.",
-    "name": "The source's name. Left out: the file's.",
-    "database": "Such as reactome, kegg or panther.",
-    "titles": "A table of pathway ids and their titles.",
-    "aspect": "Which of GO's three ontologies.",
-    "members": "The id of a loaded source, or 'reactome'.",
-}
 
 
-def _add_loader(kind: str) -> None:
+def _add_loader(kind: Any) -> None:
     def command(dry_run: DryRun = False, as_json: AsJson = False, **options: Any) -> None:
         source = pathlens.load(kind, dry_run=dry_run, **options)
         if as_json:
@@ -45,7 +33,7 @@ def _add_loader(kind: str) -> None:
         each.replace(
             annotation=Annotated[
                 each.annotation,
-                (typer.Option if each.kind == each.KEYWORD_ONLY else typer.Argument)(help=_HELP[each.name]),
+                (typer.Option if each.kind == each.KEYWORD_ONLY else typer.Argument)(help=OPTIONS[each.name]),
             ]
         )
         for each in inspect.signature(READERS[kind]).parameters.values()

@@ -9,18 +9,18 @@ import typer
 import pathlens
 from pathlens.api.cli.options import (
     AsJson,
+    ByTopic,
     Matrices,
     MatrixFile,
-    Replace,
     RunName,
-    SourceName,
     named_files,
     with_options,
 )
 from pathlens.api.cli.output import check_output, print_json, print_table, program, records, say, write_table
+from pathlens.values.options import Topic
 from pathlens.values.question import Question
 from pathlens.values.reading import Reading
-from pathlens.values.settings import Layering, Settings
+from pathlens.values.settings import Naming, Settings
 
 app = typer.Typer()
 
@@ -42,24 +42,16 @@ def demo() -> None:
     print_browser()
 
 
-@app.command()
-@with_options(Reading=Reading)
-def masks(
-    matrix: MatrixFile,
-    layers: Annotated[int, typer.Option(help="Hidden layers.")] = 4,
-    layering: Annotated[Layering, typer.Option(help="'complete' loses no annotation.")] = "complete",
-    source: SourceName = None,
-    out: Out = None,
-    as_json: AsJson = False,
-    **options: Any,
-) -> None:
+@app.command(cls=ByTopic)
+@with_options(Reading, Settings, Naming, only=("layers", "layering", "source", *Reading.__annotations__))
+def masks(matrix: MatrixFile, out: Out = None, as_json: AsJson = False, **options: Any) -> None:
     """Make a BINN's masks for the rows of a matrix."""
     import pandas as pd
 
     from pathlens.values.run import layers_of
 
     check_output(out, matrix)
-    made = pathlens.masks(matrix, layers=layers, layering=layering, source=source, **options)
+    made = pathlens.masks(matrix, **options)
     if out:
         write_table(made.edges, out)
     sizes, used = [asdict(layer) for layer in layers_of(made.network)], len(made.network.inputs)
@@ -70,22 +62,21 @@ def masks(
         print_table(pd.DataFrame(sizes).reset_index(names="layer"))
 
 
-@app.command()
-@with_options(Outcome=Question, Reading=Reading, Model=Settings)
+@app.command(cls=ByTopic)
+@with_options(Question, Naming, Settings, Reading)
 def train(
     matrix: MatrixFile,
     samples: Annotated[list[Path], typer.Argument(help="A sheet with a row per sample; several are joined.")],
-    name: Annotated[str | None, typer.Option(help="The run's name.", show_default="from the file and outcome")] = None,
-    also: Matrices = None,
     test: Annotated[
-        tuple[Path, Path] | None, typer.Option(metavar="MATRIX SAMPLES", help="A cohort to score on.")
+        tuple[Path, Path] | None,
+        typer.Option(metavar="MATRIX SAMPLES", help="A cohort to score on.", rich_help_panel=Topic.MAIN.value),
     ] = None,
+    also: Matrices = None,
     test_also: Matrices = None,
-    source: SourceName = None,
     pathways: Annotated[
-        str | None, typer.Option(help="PathGNN: pathway ids joined by commas, or a file of them.")
+        str | None,
+        typer.Option(help="Pathway ids joined by commas, or a file of them.", rich_help_panel=Topic.PATHGNN.value),
     ] = None,
-    replace: Replace = False,
     report: Annotated[bool, typer.Option(help="Write the HTML report into the run's folder.")] = True,
     as_json: AsJson = False,
     **options: Any,
@@ -93,7 +84,7 @@ def train(
     """Cross-validate a model beside its controls, then fit, explain and store an ensemble."""
     from pathlens.api.cli.summary import print_run, run_document
 
-    options |= {"name": name, "source": source, "pathways": pathways, "replace": replace, "write_report": report}
+    options |= {"pathways": pathways, "write_report": report}
     run = pathlens.train(
         matrix, samples, also=named_files(also), test=test, test_also=named_files(test_also), **options
     )
@@ -103,8 +94,8 @@ def train(
         print_run(run)
 
 
-@app.command()
-@with_options(Reading=Reading)
+@app.command(cls=ByTopic)
+@with_options(Reading)
 def predict(
     run: RunName,
     matrix: MatrixFile,
@@ -123,10 +114,10 @@ def predict(
     inputs = opened.prepare(matrix, samples or None, also=others, **options)
     table = opened.predict(inputs)
     if out:
-        write_table(table, out)
+        write_table(table, out, private=True)
     if attributions:
         explained = opened.explain(inputs).loc[:, opened.units["shown"].to_numpy()]
-        write_table(explained.droplevel(["layer", "depth"], axis=1).reset_index(), attributions)
+        write_table(explained.droplevel(["layer", "depth"], axis=1).reset_index(), attributions, private=True)
     if as_json:
         rows = records(table)
         for row in rows:

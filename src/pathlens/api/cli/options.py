@@ -1,23 +1,29 @@
 """Arguments and options that several commands share."""
 
 import inspect
-from collections.abc import Callable
-from dataclasses import fields
+from collections.abc import Callable, Container
+from inspect import Parameter
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import typer
+from typer.core import TyperCommand
 
 from pathlens.errors import InputError
+from pathlens.values.options import Topic, options_of
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 MatrixFile = Annotated[Path, typer.Argument(help="The measurements: a table, or a tool's export.")]
 RunName = Annotated[str, typer.Argument(help="The run's name.")]
-SourceName = Annotated[str | None, typer.Option(help="The id of a loaded source, or its start.")]
 ClassName = Annotated[str | None, typer.Option("--class", help="One class, in place of all together.")]
-Matrices = Annotated[list[str] | None, typer.Option(metavar="NAME=FILE", help="A further matrix of the same samples.")]
+Matrices = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME=FILE", help="A further matrix of the same samples.", rich_help_panel=Topic.READING.value
+    ),
+]
 Replace = Annotated[bool, typer.Option("--replace", help="Overwrite the run of that name.")]
 
 
@@ -35,25 +41,39 @@ def set_parameters(command: Callable[..., Any], parameters: list[inspect.Paramet
     command.__annotations__ = {each.name: each.annotation for each in parameters}
 
 
-def with_options(**panels: type) -> Callable[[Command], Command]:
-    """Replace a command's ``**options`` by an option for each field of some dataclasses, under a heading each."""
+def with_options(*kinds: type, only: Container[str] | None = None) -> Callable[[Command], Command]:
+    """Replace a command's ``**options`` by the options that some dataclasses declare, or by ``only`` some of them."""
 
     def extend(command: Command) -> Command:
-        parameters = [each for each in inspect.signature(command).parameters.values() if each.kind != each.VAR_KEYWORD]
-        for panel, kind in panels.items():
-            for each in fields(kind):
-                shown = each.default not in (None, ()) and str(each.default)
-                option = typer.Option(help=each.metadata["help"], show_default=shown, rich_help_panel=panel)
-                given: Any = list[str] if each.default == () else each.type
-                parameters.append(
-                    inspect.Parameter(
-                        each.name,
-                        inspect.Parameter.KEYWORD_ONLY,
-                        default=None,
-                        annotation=Annotated[given | None, option],
-                    )
-                )
-        set_parameters(command, parameters)
+        own, parameters = [*inspect.signature(command).parameters.values()][:-1], []
+        for each in (each for kind in kinds for each in options_of(kind) if only is None or each.name in only):
+            flag = "--" + each.name.removesuffix("_name").replace("_", "-")
+            option = typer.Option(
+                f"{flag}/--no-{flag[2:]}" if each.type is bool else flag,
+                help=each.metadata["help"],
+                show_default=each.default not in (None, ()) and each.type is not bool and str(each.default),
+                rich_help_panel=each.metadata["topic"].value,
+                case_sensitive=False,
+            )
+            given: Any = list[str] if each.default == () else each.type
+            annotation = Annotated[given | None, option]
+            parameters.append(Parameter(each.name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
+        set_parameters(command, parameters + [each.replace(kind=each.KEYWORD_ONLY) for each in own])
         return command
 
     return extend
+
+
+class ByTopic(TyperCommand):
+    """Lists a command's options under their topics, the main ones first."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[Any]] = {title: [] for title in ("Arguments", *(topic.value for topic in Topic))}
+        for each in self.get_params(ctx):
+            if record := each.get_help_record(ctx):
+                topic = getattr(each, "rich_help_panel", None) or Topic.OUTPUT.value
+                sections["Arguments" if each.param_type_name == "argument" else topic].append(record)
+        for title, records in sections.items():
+            if records:
+                with formatter.section(title):
+                    formatter.write_dl(records)

@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 import shlex
 import shutil
 import sys
@@ -14,11 +13,10 @@ from rich.console import Console
 from rich.table import Table
 
 from pathlens.errors import InputError
+from pathlens.values.text import printable
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def _console() -> Console:
@@ -57,7 +55,7 @@ def _cell(value: object) -> str:
         return _cell(", ".join(value))
     if isinstance(value, bool):
         return "yes" if value else ""
-    return f"{value:#.3g}" if isinstance(value, float) else _CONTROL.sub(" ", str(value))
+    return f"{value:#.3g}" if isinstance(value, float) else printable(str(value))
 
 
 def print_table(frame: "pd.DataFrame", title: str | None = None) -> None:
@@ -84,8 +82,8 @@ def check_output(path: Path | None, *inputs: Path) -> None:
         raise InputError(f"{path} is an input of this command. Write to another file.")
 
 
-def write_table(frame: "pd.DataFrame", path: Path) -> None:
-    from pathlens.platform.atomic import write_text
-    from pathlens.platform.spreadsheet import as_text
+def write_table(frame: "pd.DataFrame", path: Path, *, private: bool = False) -> None:
+    from pathlens.platform.store.atomic import write_text
+    from pathlens.platform.store.spreadsheet import as_text
 
-    write_text(path, as_text(frame, "," if path.suffix.lower() == ".csv" else "\t"))
+    write_text(path, as_text(frame, "," if path.suffix.lower() == ".csv" else "\t"), private=private)

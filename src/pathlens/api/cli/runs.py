@@ -44,9 +44,10 @@ def export(
     """Write a run to one file, to import elsewhere. It holds the training samples' values and outcomes."""
     opened = pathlens.open_run(run)
     check_output(path)
-    if path is None and (path := Path(f"{opened.path.name}.zip")).exists():
-        raise InputError(f"{path} is there already. Name the file to write.")
-    say(str(pathlens.export_run(opened, path)))
+    usual = Path(f"{opened.path.name}.zip")
+    if path is None and usual.exists():
+        raise InputError(f"{usual} is there already. Name the file to write.")
+    say(str(pathlens.export_run(opened, path or usual)))
 
 
 @app.command("import")

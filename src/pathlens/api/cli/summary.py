@@ -8,8 +8,8 @@ import pandas as pd
 
 from pathlens.api.cli.output import print_table, program, say
 from pathlens.api.report.tables import score_table
-from pathlens.platform.exploring import groups, top
-from pathlens.platform.run import Run
+from pathlens.platform.runs.exploring import groups, top
+from pathlens.platform.runs.run import Run
 from pathlens.values.run import Evaluation
 
 

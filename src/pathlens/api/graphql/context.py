@@ -7,10 +7,8 @@ from typing import Annotated, TypeVar
 
 import strawberry
 
-from pathlens.cypher.graph import Graph
-from pathlens.cypher.runs import active_run
 from pathlens.errors import InputError
-from pathlens.platform.workspace import Workspace
+from pathlens.platform.runs.reader import Reader
 
 MAX_OBJECTS = 100_000
 MAX_SECONDS = 60
@@ -21,29 +19,24 @@ Offset = Annotated[int, strawberry.argument(description="The number of items to 
 
 
 class Context:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self) -> None:
         self._objects = 0
 
     @cached_property
-    def _connection(self) -> tuple[Graph, float]:
-        """The graph, and the deadline. Starting the server does not count toward it."""
-        return self._workspace.graph, time.monotonic() + MAX_SECONDS
+    def _connection(self) -> tuple[Reader, float]:
+        """The reader, and the deadline. Starting the server does not count toward it."""
+        return Reader(), time.monotonic() + MAX_SECONDS
 
     @property
-    def graph(self) -> Graph:
-        graph, deadline = self._connection
+    def reader(self) -> Reader:
+        reader, deadline = self._connection
         self.counted(())
         if time.monotonic() > deadline:
             raise InputError(f"The query took more than {MAX_SECONDS} s, which is the limit. Ask for less at once.")
-        return graph
-
-    @cached_property
-    def active_run(self) -> str | None:
-        return active_run(self.graph)
+        return reader
 
     @property
-    def room(self) -> int:
+    def remaining(self) -> int:
         return max(0, MAX_OBJECTS - self._objects)
 
     def counted(self, objects: Objects) -> Objects:

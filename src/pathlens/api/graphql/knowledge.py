@@ -1,16 +1,14 @@
 """Sources, pathways and molecules."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from dataclasses import field as data_field
+from dataclasses import dataclass, field as data_field
 from typing import Annotated, Any
 
 import strawberry
 from strawberry import field
 
 from pathlens.api.graphql.context import First, Info, Offset
-from pathlens.cypher import knowledge
-from pathlens.cypher.knowledge import Properties, Relation
+from pathlens.platform.runs.reader import Properties, Relation
 
 _PATHWAYS = list[Annotated["Pathway", strawberry.lazy(__name__)]]
 
@@ -42,7 +40,7 @@ class _Known:
 
     def related(self, info: Info, relation: Relation, first: int, offset: int) -> Any:
         def fetch(keys: list[str], family: Family) -> list[list[Any]]:
-            pages = knowledge.related(info.context.graph, keys, relation, first, offset, info.context.room + 1)
+            pages = info.context.reader.related(keys, relation, first, offset, info.context.remaining + 1)
             return [list(map(family.adopt, page)) for page in pages]
 
         return self.family.answer(self, (relation, first, offset), info, fetch)
@@ -53,6 +51,13 @@ def _property(name: str, kind: Any, description: str) -> Any:
         return root.properties.get(name)
 
     return field(resolver=resolve, graphql_type=kind, description=description, init=False)
+
+
+def _importance() -> Any:
+    def resolve(root: Any, info: Info) -> float | None:
+        return root.properties.get("importance") if info.context.reader.active else None
+
+    return field(resolver=resolve, description="In the active run.")
 
 
 def _related(relation: Relation, kind: Any, description: str) -> Any:
@@ -83,7 +88,7 @@ class Molecule(_Known):
     uniprot = _property("uniprot", list[str], "UniProt accessions.")
     entrez = _property("entrez", list[str], "Entrez ids.")
     ensembl = _property("ensembl", list[str], "Ensembl gene ids.")
-    importance = _property("importance", float | None, "In the active run.")
+    importance = _importance()
     pathways = _related("pathways", _PATHWAYS, "The pathways to which it is annotated.")
 
 
@@ -102,7 +107,7 @@ class Pathway(_Known):
     id = _property("stId", str, "Unique within its source.")
     name = _property("displayName", str, "Its title.")
     source = _property("source", str, "Its source's id.")
-    importance = _property("importance", float | None, "In the active run.")
+    importance = _importance()
     parents = _related("parents", _PATHWAYS, "The pathways that it is part of.")
     children = _related("children", _PATHWAYS, "Its parts.")
     members = _related("members", list[Molecule], "The molecules annotated to it, not counting its children's.")
@@ -110,7 +115,7 @@ class Pathway(_Known):
     @field(description="Its edges, directed ones first; empty unless its source has topologies.")
     def interactions(self, info: Info, first: First = 100, offset: Offset = 0) -> list[Interaction]:
         def fetch(keys: list[str], family: Family) -> list[list[Any]]:
-            pages = knowledge.interactions(info.context.graph, keys, first, offset, info.context.room + 1)
+            pages = info.context.reader.interactions(keys, first, offset, info.context.remaining + 1)
             ends = ("source", "target")
             return [
                 [Interaction(**row | {end: family.adopt(row[end]) for end in ends}) for row in page] for page in pages

@@ -11,11 +11,11 @@ from pathlens.api.graphql import results
 from pathlens.api.graphql.context import First, Info, Offset
 from pathlens.api.graphql.knowledge import Source
 from pathlens.api.graphql.nodes import Node, Ranking, Route, Subgraph, Via
-from pathlens.cypher import nodes
-from pathlens.cypher.traversal import Direction, strongest_paths, traverse
-from pathlens.platform.exploring import folder_of, pathway_graph, sample_view
+from pathlens.platform.runs.exploring import pathway_graph
+from pathlens.platform.runs.reader import check_page, folder_of
+from pathlens.values.options import take
 from pathlens.values.run import RunInfo
-from pathlens.values.subgraph import DEFAULT_SHARE
+from pathlens.values.subgraph import Direction, WalkOptions
 
 ClassName = Annotated[str | None, argument(name="class", description="One class, in place of all together.")]
 NodeName = Annotated[str, argument(description="A symbol, accession, pathway id or pathway name.")]
@@ -27,38 +27,31 @@ def _traversal(direction: Direction, description: str) -> Any:
         run: Root,
         info: Info,
         of: NodeName,
-        min_share: Annotated[float, argument(description="Prune nodes with a smaller share.")] = DEFAULT_SHARE,
+        min_share: Annotated[float, argument(description="Prune nodes with a smaller share.")] = WalkOptions.min_share,
         first: Annotated[int | None, argument(description="Keep only this many nodes.")] = None,
         class_name: ClassName = None,
         sample: Annotated[
             str | None, argument(description="One training sample's flows, in place of the mean.")
         ] = None,
         via: Annotated[Via, argument(description="Which edges to follow.")] = Via.MEMBERSHIP,
-        steps: Annotated[int, argument(description="How far to follow interactions.")] = 2,
+        steps: Annotated[int, argument(description="How far to follow interactions.")] = WalkOptions.steps,
     ) -> Any:
-        graph, view = info.context.graph, None if sample is None else sample_view(run, sample, class_name)
-        choices: Any = {
-            "min_share": min_share,
-            "first": first,
-            "class_name": class_name,
-            "via": via.value,
-            "steps": steps,
-        }
-        found = traverse(graph, run, of, direction, sample=view, **choices)
-        info.context.counted(found.nodes + found.edges)
-        return found
+        given = {"min_share": min_share, "first": first, "class_name": class_name, "sample": sample, "steps": steps}
+        walked = info.context.reader.traverse(run, of, direction, take(WalkOptions, given | {"via": via.value}))
+        info.context.counted(walked.nodes + walked.edges)
+        return walked
 
     return field(resolver=resolve, graphql_type=Subgraph, description=description)
 
 
 def _page(info: Info, rows: Any, first: int, offset: int) -> Any:
-    nodes.check_page(first, offset)
+    check_page(first, offset)
     return info.context.counted(rows[offset : offset + first])
 
 
 @strawberry.type(description="A trained and explained model.")
 class Run:
-    name: str = field(description="Unique in the graph.")
+    name: str = field(description="Unique in its workspace.")
     created: str = field(description="ISO 8601, in UTC.")
     version: str = field(description="Of the pathlens that trained it.")
     model: str = field(description="binn or pathgnn.")
@@ -82,7 +75,7 @@ class Run:
     @field(description="Whether its importances stand on the graph's molecules and pathways.")
     @staticmethod
     def active(run: Root, info: Info) -> bool:
-        return run.name == info.context.active_run
+        return run.uid == info.context.reader.active
 
     @field(description="Every option, by its name in Python.", graphql_type=JSON)
     @staticmethod
@@ -101,7 +94,7 @@ class Run:
         by: Annotated[Ranking, argument(description="The order.")] = Ranking.IMPORTANCE,
     ) -> Any:
         choices: Any = {"layer": layer, "first": first, "offset": offset, "class_name": class_name, "by": by.value}
-        return info.context.counted(nodes.top(info.context.graph, run, **choices))
+        return info.context.counted(info.context.reader.top(run, **choices))
 
     @field(
         description="Supported pathways in groups that the same members carry, leaders first.",
@@ -109,7 +102,7 @@ class Run:
     )
     @staticmethod
     def groups(run: Root, info: Info, first: First = 20, offset: Offset = 0) -> Any:
-        return [info.context.counted(group) for group in nodes.groups(info.context.graph, run, first, offset)]
+        return [info.context.counted(group) for group in info.context.reader.groups(run, first, offset)]
 
     @field(description="Nodes by an identifier or a part of their name.", graphql_type=list[Node])
     @staticmethod
@@ -120,14 +113,14 @@ class Run:
         first: First = 20,
         offset: Offset = 0,
     ) -> Any:
-        return info.context.counted(nodes.search(info.context.graph, run, text, first, offset))
+        return info.context.counted(info.context.reader.search_nodes(run, text, first, offset))
 
     @field(description="The paths that carry most of one node's share to another.", graphql_type=list[Route])
     @staticmethod
     def paths(
         run: Root, info: Info, source: NodeName, target: NodeName, first: First = 5, class_name: ClassName = None
     ) -> Any:
-        return info.context.counted(strongest_paths(info.context.graph, run, source, target, first, class_name))
+        return info.context.counted(info.context.reader.paths(run, source, target, first, class_name))
 
     @field(description="The edges that leave a layer.")
     @staticmethod
@@ -138,7 +131,7 @@ class Run:
         first: First = 100,
         offset: Offset = 0,
     ) -> list[results.MaskEdge]:
-        rows = info.context.counted(nodes.mask(info.context.graph, run, layer, first, offset))
+        rows = info.context.counted(info.context.reader.mask(run, layer, first, offset))
         return [results.MaskEdge(source=source, target=target, flow=flow) for source, target, flow in rows]
 
     @field(description="What became of each row of the matrix.", graphql_type=list[results.Feature])
@@ -169,5 +162,5 @@ class Run:
     @field(description="For a survival outcome, the curves of the key pathways, or of a BINN's leading ones.")
     @staticmethod
     def survival(run: Root, info: Info, first: First = 20, offset: Offset = 0) -> list[results.Survival]:
-        found: Any = _page(info, nodes.survival(info.context.graph, run), first, offset)
-        return [results.Survival(node=node, **vars(split)) for node, split in found]
+        curves: Any = _page(info, info.context.reader.survival(run), first, offset)
+        return [results.Survival(node=node, **vars(split)) for node, split in curves]

@@ -14,20 +14,17 @@ from strawberry.extensions import (
     MaxTokensLimiter,
     QueryDepthLimiter,
 )
+from strawberry.http import process_result
 from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOperationTypeError
+from strawberry.types import ExecutionResult
 from strawberry.types.graphql import OperationType
 
 from pathlens.api.graphql.context import Context, First, Info, Offset
 from pathlens.api.graphql.knowledge import Family, Hit, Molecule, Pathway, Source
 from pathlens.api.graphql.results import Comparison
 from pathlens.api.graphql.runs import Run
-from pathlens.cypher import knowledge
-from pathlens.cypher.comparison import compare
-from pathlens.cypher.nodes import check_page
-from pathlens.cypher.runs import find_run, list_runs
-from pathlens.cypher.sources import list_sources
 from pathlens.errors import PathlensError
-from pathlens.platform.workspace import current
+from pathlens.platform.runs.reader import check_page
 
 MAX_DEPTH = 10
 MAX_ALIASES = 50
@@ -42,34 +39,32 @@ _Source = Annotated[str | None, argument(description="Only the pathways of the s
 class Query:
     @field(description="The run of that name, or the active one.", graphql_type=Run | None)
     def run(self, info: Info, name: Annotated[str | None, argument(description="Its name.")] = None) -> Any:
-        return find_run(info.context.graph, name)
+        return info.context.reader.run(name)
 
     @field(description="Runs, the newest first.", graphql_type=list[Run])
     def runs(self, info: Info, first: First = 100, offset: Offset = 0) -> Any:
         check_page(first, offset)
-        return list_runs(info.context.graph, first, offset)
+        return info.context.reader.runs()[offset : offset + first]
 
     @field(description="Knowledge sources, the oldest first.", graphql_type=list[Source])
     def sources(self, info: Info, first: First = 100, offset: Offset = 0) -> Any:
         check_page(first, offset)
-        return list_sources(info.context.graph)[offset : offset + first]
+        return info.context.reader.sources()[offset : offset + first]
 
     @field(description="Pathways and molecules by an identifier or a part of their name.", graphql_type=list[Hit])
     def search(self, info: Info, text: _Text, source: _Source = None, first: First = 20, offset: Offset = 0) -> Any:
-        found = knowledge.search(info.context.graph, text, source, min(first, info.context.room + 1), offset)
-        return list(map(Family().adopt, info.context.counted(found)))
+        hits = info.context.reader.search_knowledge(text, source, min(first, info.context.remaining + 1), offset)
+        return list(map(Family().adopt, info.context.counted(hits)))
 
     @field(description="A pathway by its id or name. Left to choose, it takes the hierarchy's over a topology's.")
     def pathway(self, info: Info, id: _Text, source: _Source = None) -> Pathway | None:
-        found = [
-            each for each in knowledge.search(info.context.graph, id, source, 100, 0, exact=True) if "stId" in each
-        ]
-        return Family().adopt(min(found, key=lambda each: "genes" in each)) if found else None
+        hits = [each for each in info.context.reader.search_knowledge(id, source, 100, 0, exact=True) if "stId" in each]
+        return Family().adopt(min(hits, key=lambda each: "genes" in each)) if hits else None
 
     @field(description="The molecules with a symbol or identifier: one for each namespace that a source uses.")
     def molecules(self, info: Info, id: _Text) -> list[Molecule]:
-        found = knowledge.search(info.context.graph, id, "", 100, 0, exact=True)
-        return list(map(Family().adopt, found))
+        hits = info.context.reader.search_knowledge(id, "", 100, 0, exact=True)
+        return list(map(Family().adopt, hits))
 
     @field(description="Two runs side by side.", graphql_type=Comparison)
     def compare(
@@ -82,9 +77,9 @@ class Query:
         offset: Offset = 0,
     ) -> Any:
         check_page(first, offset)
-        graph = info.context.graph
-        found = compare(graph, find_run(graph, a), find_run(graph, b), pathways=pathways)
-        return replace(found, pairs=info.context.counted(found.pairs)[offset : offset + first])
+        reader = info.context.reader
+        compared = reader.compare(reader.run(a), reader.run(b), pathways=pathways)
+        return replace(compared, pairs=info.context.counted(compared.pairs)[offset : offset + first])
 
 
 def _is_internal(error: GraphQLError) -> bool:
@@ -109,25 +104,41 @@ schema = _Schema(
 )
 
 
-def refusal(message: str) -> dict[str, Any]:
-    return {"errors": [{"message": message}]}
+def execute(text: str, variables: dict[str, Any] | None, operation: str | None) -> ExecutionResult:
+    """Under the limits, whoever asks."""
+    if len(text.encode(errors="replace")) > MAX_BYTES:
+        refusal = f"The query is longer than {MAX_BYTES:,} bytes, which is the limit."
+    else:
+        try:
+            return schema.execute_sync(
+                text, variables, Context(), operation_name=operation, allowed_operation_types=[OperationType.QUERY]
+            )
+        except (MissingQueryError, CannotGetOperationTypeError):
+            refusal = "Expected a query" + (f" named {operation!r}." if operation else ", such as { runs { name } }.")
+        except InvalidOperationTypeError:
+            refusal = "The API is read-only: it takes queries alone."
+    return ExecutionResult(None, [GraphQLError(refusal)])
 
 
 def query(text: str, variables: dict[str, Any] | None = None, operation: str | None = None) -> dict[str, Any]:
-    """Run a GraphQL query under the server's limits, and return the response. It needs no running server."""
-    if len(text.encode(errors="replace")) > MAX_BYTES:
-        return refusal(f"The query is longer than {MAX_BYTES:,} bytes, which is the limit.")
-    try:
-        result = schema.execute_sync(
-            text,
-            variables,
-            Context(current()),
-            operation_name=operation,
-            allowed_operation_types=[OperationType.QUERY],
-        )
-    except (MissingQueryError, CannotGetOperationTypeError):
-        return refusal("Expected a query" + (f" named {operation!r}." if operation else ", such as { runs { name } }."))
-    except InvalidOperationTypeError:
-        return refusal("The API is read-only: it takes queries alone.")
-    errors = {"errors": [error.formatted for error in result.errors]} if result.errors else {}
-    return {"data": result.data, **errors}
+    """Run a GraphQL query under the server's limits. It needs no running server.
+
+    Parameters
+    ----------
+    text
+        The query.
+    variables
+        The values of its variables.
+    operation
+        Which of several named queries to run.
+
+    Returns
+    -------
+    The response: its `data`, and its `errors` if there are any.
+
+    Examples
+    --------
+    >>> pathlens.query('{ run(name: "demo") { target } }')
+    {'data': {'run': {'target': 'subtype'}}}
+    """
+    return dict(process_result(execute(text, variables, operation)))

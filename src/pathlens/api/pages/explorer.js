@@ -108,6 +108,9 @@ function save(suffix, type, text) {
   URL.revokeObjectURL(href);
 }
 
+// The serializer passes on the control characters that XML forbids.
+const asSvg = () => new XMLSerializer().serializeToString($("sankey").firstChild).replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, " ");
+
 function asCsv() {
   // A spreadsheet runs text that starts like a formula; behind an apostrophe it stays text.
   const cell = (value) => (typeof value === "string" ? `"${value.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"` : value);
@@ -130,7 +133,7 @@ $("search").onkeydown = (event) => event.key === "Enter" && guarded(async () => 
   const [first] = await fillList($("run").value);
   if (first) await chooseFromList(first);
 });
-$("save-svg").onclick = () => shown && save("svg", "image/svg+xml", new XMLSerializer().serializeToString($("sankey").firstChild));
+$("save-svg").onclick = () => shown && save("svg", "image/svg+xml", asSvg());
 $("save-csv").onclick = () => shown && save("csv", "text/csv", asCsv());
 $("copy").onclick = () => guarded(() => (navigator.clipboard ? navigator.clipboard.writeText(location.href) : prompt("The address:", location.href)));
 addEventListener("popstate", () => guarded(render));

@@ -6,6 +6,8 @@ from typing import Any
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
+from pathlens.values.text import printable
+
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7f5aa2", "#8c6d31", "#555555", "#b3b300")
 """It starts with Okabe and Ito's colours, which colour-blind readers can tell apart."""
 GREY = "#b5bbc2"
@@ -47,5 +49,5 @@ def colour(index: int) -> str:
 
 def short(name: str, most: int = 34) -> str:
     """Cut in the middle, since pathways' names often differ at their ends."""
-    name = " ".join(name.split())
+    name = " ".join(printable(name).split())
     return name if len(name) <= most else f"{name[: most - 11]}…{name[-10:]}"

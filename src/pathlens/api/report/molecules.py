@@ -8,9 +8,9 @@ from matplotlib.patches import Patch
 from scipy.cluster.hierarchy import leaves_list, linkage
 
 from pathlens.api.report.canvas import GREY, Plot, colour, short
-from pathlens.models.biomarkers import PANEL
-from pathlens.models.importance import degrees, members_of
-from pathlens.platform.run import Run
+from pathlens.models.explanation.importance import degrees, members_of
+from pathlens.models.statistics.biomarkers import PANEL
+from pathlens.platform.runs.run import Run
 from pathlens.values.network import SUPPORTED
 
 _MOST_SAMPLES = 2000

@@ -16,10 +16,10 @@ from pathlens.api.report.canvas import STYLE
 from pathlens.api.report.figures import SECTIONS
 from pathlens.api.report.molecules import leading
 from pathlens.api.report.tables import score_table, whole_tables
-from pathlens.models.evidence import MODELS
-from pathlens.platform.atomic import draft_file, write_text
-from pathlens.platform.run import Run, open_run
-from pathlens.platform.spreadsheet import as_text
+from pathlens.models.statistics.evidence import MODELS
+from pathlens.platform.runs.run import Run, open_run
+from pathlens.platform.store.atomic import draft_file, write_text
+from pathlens.platform.store.spreadsheet import as_text
 from pathlens.progress import task
 from pathlens.values.network import KEY
 
@@ -46,7 +46,7 @@ def _tables(run: Run, nodes: pd.DataFrame) -> dict[str, list[tuple[str, pd.DataF
         if part
         for suffix in ("", ", by class")
     ]
-    found = [
+    leaders = [
         (
             "Leading pathways",
             pathways.loc[leading(run, pathways=True, count=_ROWS).index].filter(
@@ -59,7 +59,7 @@ def _tables(run: Run, nodes: pd.DataFrame) -> dict[str, list[tuple[str, pd.DataF
         groups = groups.assign(pathways=groups.groupby("group")["id"].transform("size")).drop_duplicates("group")[
             :_ROWS
         ]
-        found.append(
+        leaders.append(
             (
                 "Groups of supported pathways, each by its leader",
                 groups[["name", "pathways", "z", "q", "ora_q", "carriers"]],
@@ -67,7 +67,7 @@ def _tables(run: Run, nodes: pd.DataFrame) -> dict[str, list[tuple[str, pd.DataF
         )
     if "ig_z" in pathways:
         key = pathways.query("ig_z > @KEY").sort_values("ig_z", ascending=False)
-        found.append(
+        leaders.append(
             (
                 f"Key pathways (igZ over {KEY}: a rank among pathways, not a test)",
                 key.filter(["name", "z", "q", *coverage]),
@@ -86,7 +86,7 @@ def _tables(run: Run, nodes: pd.DataFrame) -> dict[str, list[tuple[str, pd.DataF
     )
     return {
         "Prediction": scores,
-        "Molecules and pathways": found,
+        "Molecules and pathways": leaders,
         "Beside differential expression": [
             ("Biomarkers", markers),
             ("Over-representation: what counting finds", counted),
@@ -98,7 +98,26 @@ def _tables(run: Run, nodes: pd.DataFrame) -> dict[str, list[tuple[str, pd.DataF
 def report(
     run: str | Run, path: str | PathLike[str] | None = None, *, files: str | PathLike[str] | None = None
 ) -> Path:
-    """Write a run's report, by default into its folder. ``files`` is a folder for the figures and tables too."""
+    """Write a run's report: one HTML file that needs nothing beside it and names no sample. Neo4j is not needed.
+
+    Parameters
+    ----------
+    run
+        The run, or its name.
+    path
+        The file to write. Left out: in the run's folder.
+    files
+        A folder for each figure as SVG and PDF, and each table as CSV.
+
+    Returns
+    -------
+    The report's path.
+
+    Examples
+    --------
+    >>> pathlens.report("demo", "demo.html").name
+    'demo.html'
+    """
     run = open_run(run)
     path, folder = run.path / "report.html" if path is None else Path(path), None if files is None else Path(files)
     tables = whole_tables(run)
@@ -106,7 +125,7 @@ def report(
     if folder is not None:
         folder.mkdir(parents=True, exist_ok=True)
         for name, text in texts.items():
-            write_text(folder / f"{name}.csv", text)
+            write_text(folder / f"{name}.csv", text, private="sample" in tables[name])
     figures: dict[str, list[tuple[str, str]]] = {section: [] for section in SECTIONS}
     with (
         task("Drawing the report", sum(map(len, SECTIONS.values()))) as advance,

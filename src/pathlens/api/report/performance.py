@@ -1,15 +1,16 @@
 """Figures of how well a run predicts."""
 
+import json
+
 import numpy as np
 import pandas as pd
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from pathlens.api.report.canvas import GREY, Plot, colour, short
-from pathlens.cypher import nodes
-from pathlens.models.metrics import LEADING
-from pathlens.platform.exploring import run_info
-from pathlens.platform.run import Run
-from pathlens.platform.workspace import current
+from pathlens.models.validation.metrics import LEADING
+from pathlens.platform.runs.run import Run
+from pathlens.values.stored.names import decode
+from pathlens.values.survival import Survival
 
 _GRID = np.linspace(0, 1, 201)
 _CURVES = 6
@@ -85,11 +86,11 @@ def confusion(run: Run) -> Plot | None:
 
 
 def losses(run: Run) -> Plot:
-    """The loss of the cross-validation's models on the samples that they fit and on those that they watch."""
+    """The loss of the cross-validation's models on their training and their validation samples."""
     curves = run.held_out.losses[:-1]
     curves, plot = curves.reshape(-1, *curves.shape[2:])[:50], Plot(6, 2.8)
     axes = plot.subplots()
-    for index, name in enumerate(["fitted", "watched"] if run.info.settings.validation else ["fitted"]):
+    for index, name in enumerate(["training", "validation"] if run.info.settings.validation else ["training"]):
         lines = axes.plot(
             1 + np.arange(curves.shape[1]), curves[..., index].T, color=colour(index), alpha=0.4, linewidth=0.8
         )
@@ -104,9 +105,11 @@ def survival(run: Run) -> Plot | None:
 
     The log-rank p ignores that these pathways were chosen from many; q does not.
     """
-    found = nodes.survival(current().graph, run_info(run))
+    curves = run.table("details").get("survival", pd.Series()).dropna()
+    units = run.units.loc[curves.index].sort_values("importance", ascending=False, kind="stable")
+    splits = [(unit, decode(Survival, json.loads(curves[unit.Index]))) for unit in units.itertuples()]
     # Pathways with one graph have the same curves.
-    distinct = list({split.p: (node, split) for node, split in found}.values())[:_CURVES]
+    distinct = list({split.p: (node, split) for node, split in splits}.values())[:_CURVES]
     if not distinct:
         return None
     columns = min(3, len(distinct))

@@ -7,8 +7,9 @@ from matplotlib.patches import Patch, Rectangle
 from matplotlib.path import Path
 
 from pathlens.api.report.canvas import GREY, Plot, colour, short
-from pathlens.platform.exploring import Traversal, subgraph
-from pathlens.platform.run import Run
+from pathlens.models.explanation.shares import in_walking_order, share_out, steps_from
+from pathlens.platform.runs.run import Run
+from pathlens.values.network import alias_of, single_node
 
 _SHOWN = 10
 _BAR = 0.035
@@ -54,9 +55,9 @@ def draw(nodes: pd.DataFrame, links: pd.DataFrame) -> Plot:
 
 def network(run: Run) -> Plot:
     """The ten most important units of each layer and the flows between them. The rest of a layer is pooled in grey."""
-    wires, found, classes = run.network, run.importances, run.info.classes
+    wires, importances, classes = run.network, run.importances, run.info.classes
     units = pd.DataFrame(
-        {"label": wires.names, "column": wires.layers, "size": found.importance.mean(0), "colour": "#33475b"}
+        {"label": wires.names, "column": wires.layers, "size": importances.importance.mean(0), "colour": "#33475b"}
     )
     if run.info.model == "pathgnn":
         units = units[units["column"] < 2]
@@ -65,7 +66,7 @@ def network(run: Run) -> Plot:
     kept = np.isin(wires.targets, units.index) & (wires.layers[wires.sources] < wires.layers[wires.targets])
     ends = pd.DataFrame({"source": key[wires.sources], "target": key[wires.targets]})
     # Two classes have the same flows with opposite signs, so only more are worth telling apart.
-    flows = found.flow if len(classes) > 2 else found.flow.mean(0, keepdims=True)
+    flows = importances.flow if len(classes) > 2 else importances.flow.mean(0, keepdims=True)
     links = pd.concat([ends.assign(value=flow, colour=colour(index))[kept] for index, flow in enumerate(flows)])
     links = links.query("source >= 0 or target >= 0").groupby(["source", "target", "colour"], as_index=False).sum()
     others = units.drop(shown.index).groupby("column").size()
@@ -80,11 +81,21 @@ def network(run: Run) -> Plot:
     return plot
 
 
-def _traversal(found: Traversal) -> Plot:
-    nodes, links = found.nodes.set_index("id"), found.edges
+def _traversal(run: Run, name: str, way: str, min_share: float, first: int | None) -> Plot:
+    network = run.network
+    matches = [
+        (unit, network.ids[unit]) for unit in np.unique(network.shown) if alias_of(name) in network.aliases[unit]
+    ]
+    start = single_node(run.name, name, matches, list)
+    walk = in_walking_order(steps_from(network, run.importances.flow.mean(0), start, way), start, way)
+    shares = share_out({way: walk}, start, min_share, first)
+    nodes = run.units.loc[list(shares.nodes)].assign(share=list(shares.nodes.values()))
+    links = pd.DataFrame(
+        [(*ends, share) for ends, (_, share) in shares.edges.items()], columns=["source", "target", "share"]
+    )
     column = (
         pd.Series(0, nodes.index)
-        if len(links) < 1 or found.nodes["layer"].nunique() < 2
+        if len(links) < 1 or nodes["layer"].nunique() < 2
         else nodes["layer"].rank(method="dense").astype(int) - 1
     )
     for _ in nodes.index:  # A pathway may feed another of its layer, which then moves to the right.
@@ -107,9 +118,9 @@ def _leading(run: Run, *, pathway: bool) -> str:
 
 def downstream(run: Run, node: str | None = None) -> Plot:
     """Where the share of the molecule with the strongest evidence goes. Blue nodes are supported."""
-    return _traversal(subgraph(run, node or _leading(run, pathway=False), direction="downstream", min_share=0.03))
+    return _traversal(run, node or _leading(run, pathway=False), "downstream", 0.03, None)
 
 
 def upstream(run: Run, node: str | None = None) -> Plot:
     """What feeds the lowest layer's pathway with the strongest evidence. Blue nodes are supported."""
-    return _traversal(subgraph(run, node or _leading(run, pathway=True), direction="upstream", min_share=0, first=25))
+    return _traversal(run, node or _leading(run, pathway=True), "upstream", 0, 25)

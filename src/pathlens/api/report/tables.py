@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from pathlens.platform.run import Run
+from pathlens.platform.runs.run import Run
 from pathlens.values.run import Evaluation
 
 _BRIEF = ("roc_auc", "pr_auc", "accuracy", "r2", "rmse", "c_index")

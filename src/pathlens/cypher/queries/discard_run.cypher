@@ -1,10 +1,11 @@
-// Frees the name and keys of a run and its units, and sets them aside under a name that no run can have.
-// $run: its name.
+// Frees the keys of a run and its units, and sets them aside under a name that no run can have.
+// $uid: the run's uid.
 CALL () {
-  MATCH (node:Pathlens {run: $run}) USING INDEX SEEK node:Pathlens(run)
+  MATCH (node:Pathlens) USING INDEX SEEK node:Pathlens(key)
+  WHERE node.key STARTS WITH $uid + '/'
   RETURN node
   UNION ALL
-  MATCH (node:Pathlens {key: 'run/' + $run}) USING INDEX SEEK node:Pathlens(key)
+  MATCH (node:Run:Pathlens {uid: $uid})
   RETURN node
 }
 SET node.run = ''

@@ -1,7 +1,7 @@
 // Every edge that a node reaches along the arrows, as [unit, its node, next unit, its node, flow].
-// $run: its name. $node: the index of the node's highest unit. $index: a class's position, or null for the mean.
-MATCH (start:Pathlens {run: $run}) USING INDEX SEEK start:Pathlens(run)
-WHERE start.node = $node
+// $uid: the run's uid. $node: the index of the node's highest unit. $index: a class's position, or null for the mean.
+MATCH (start:Pathlens) USING INDEX SEEK start:Pathlens(key)
+WHERE start.key STARTS WITH $uid + '/' AND start.node = $node
 MATCH (start)-[:feeds*0..]->(unit:Pathlens)
 WITH DISTINCT unit
 MATCH (unit)-[edge:feeds]->(next:Pathlens)

@@ -1,8 +1,8 @@
 // A page of each layer's nodes. By importance, those with q below $level come first.
-// $run: its name. $layer: one layer, or null for all. $index: a class's position, or null for all classes.
+// $uid: the run's uid. $layer: one layer, or null for all. $index: a class's position, or null for all classes.
 // $by: 'importance', 'adjusted', 'z' or 'gain'. $first, $offset: the page.
-MATCH (unit:Pathlens {run: $run}) USING INDEX SEEK unit:Pathlens(run)
-WHERE ($layer IS NULL OR unit.layer = $layer) AND unit.node = unit.index
+MATCH (unit:Pathlens) USING INDEX SEEK unit:Pathlens(key)
+WHERE unit.key STARTS WITH $uid + '/' AND ($layer IS NULL OR unit.layer = $layer) AND unit.node = unit.index
 WITH unit, $by = 'importance' AND coalesce(unit.classQ[$index], unit.q, 1) < $level AS supported,
      CASE $by WHEN 'adjusted' THEN coalesce(unit.classAdjusted[$index], unit.adjusted)
               WHEN 'z' THEN coalesce(unit.classZ[$index], unit.z)

@@ -1,6 +1,6 @@
 // Every edge that a node reaches against the arrows. Parameters and result: as in downstream.cypher.
-MATCH (start:Pathlens {run: $run}) USING INDEX SEEK start:Pathlens(run)
-WHERE start.node = $node
+MATCH (start:Pathlens) USING INDEX SEEK start:Pathlens(key)
+WHERE start.key STARTS WITH $uid + '/' AND start.node = $node
 MATCH (start)<-[:feeds*0..]-(unit:Pathlens)
 WITH DISTINCT unit
 MATCH (unit)<-[edge:feeds]-(next:Pathlens)

@@ -13,23 +13,22 @@ import numpy as np
 
 from pathlens.models.binn.kernel import Batch, forward, gather, new_batch
 from pathlens.models.binn.wiring import Wiring
-from pathlens.models.lanes import (
+from pathlens.models.compute.jit import inline, lean
+from pathlens.models.compute.lanes import (
     LaneArray,
     Lanes,
     add_to,
     full,
-    inline,
     lane_array,
-    lean,
     load,
     scalars,
     store,
     tanh,
     where_less,
 )
-from pathlens.models.learner import Explanation
-from pathlens.models.parallel import in_threads
-from pathlens.models.tiles import prefetch
+from pathlens.models.compute.parallel import in_threads
+from pathlens.models.compute.tiles import prefetch
+from pathlens.models.training.learner import Explanation
 from pathlens.values.arrays import Floats, Ints
 from pathlens.values.fitted import Weights
 
@@ -47,7 +46,7 @@ class _Pair(NamedTuple):
     of_sum: LaneArray  # [background sample]: those of one unit
 
 
-class _Found(NamedTuple):
+class _Sums(NamedTuple):
     """Sums over background samples. The first axis is the output. Flows that nobody wants have a length of 1."""
 
     units: LaneArray  # [output, unit + covariate]
@@ -88,10 +87,10 @@ def _head_slopes(wiring: Wiring, samples: Batch, background: Batch, other: int, 
 
 
 @inline
-def _pass_back(wiring: Wiring, parameters: Floats, other: int, output: int, pair: _Pair, found: _Found) -> None:
+def _pass_back(wiring: Wiring, parameters: Floats, other: int, output: int, pair: _Pair, sums: _Sums) -> None:
     """Down to the weighted sums of the first layer."""
     changes, multipliers, of_sums = pair.changes, pair.multipliers, pair.of_sums[other, output]
-    units, flows, head_flows = found.units[output], found.flows[output], found.head_flows[output]
+    units, flows, head_flows = sums.units[output], sums.flows[output], sums.head_flows[output]
     heads, last = parameters[wiring.heads_at + output :], len(flows) - 1
     for unit in range(wiring.hidden):
         to_head = heads[unit * wiring.outputs] * load(pair.head_slopes, wiring.layer_of[unit])
@@ -111,11 +110,11 @@ def _pass_back(wiring: Wiring, parameters: Floats, other: int, output: int, pair
 
 @inline
 def _to_inputs(
-    wiring: Wiring, parameters: Floats, samples: Batch, background: Batch, count: int, pair: _Pair, found: _Found
+    wiring: Wiring, parameters: Floats, samples: Batch, background: Batch, count: int, pair: _Pair, sums: _Sums
 ) -> None:
     """Most edges leave an input. Each is visited once for ``count`` background samples, with its sum in registers."""
     for output in range(wiring.outputs):
-        units, flows, of_sum = found.units[output], found.flows[output], pair.of_sum
+        units, flows, of_sum = sums.units[output], sums.flows[output], pair.of_sum
         sources = wiring.sources
         for unit in range(pair.of_sums.shape[2]):
             together = full(units, 0.0)
@@ -144,28 +143,30 @@ def _to_inputs(
 
 @lean
 def _explain(
-    wiring: Wiring, parameters: Floats, samples: Batch, background: Batch, count: int, pair: _Pair, found: _Found
+    wiring: Wiring, parameters: Floats, samples: Batch, background: Batch, count: int, pair: _Pair, sums: _Sums
 ) -> None:
     """Add the part of one model and the first ``count`` samples of the background's batch."""
     for other in range(count):
         _compare(wiring, parameters, samples, background, other, pair)
         for output in range(wiring.outputs):
             _head_slopes(wiring, samples, background, other, output, pair)
-            _pass_back(wiring, parameters, other, output, pair, found)
+            _pass_back(wiring, parameters, other, output, pair, sums)
             for covariate in range(wiring.covariates):
                 change = load(samples.covariates, covariate) - background.covariates[covariate].lanes[other]
                 change *= parameters[wiring.slopes_at + covariate * wiring.outputs + output]
                 for layer in range(wiring.layers):
-                    add_to(found.units[output], len(samples.values) + covariate, change * load(pair.head_slopes, layer))
-    _to_inputs(wiring, parameters, samples, background, count, pair, found)
+                    add_to(sums.units[output], len(samples.values) + covariate, change * load(pair.head_slopes, layer))
+    _to_inputs(wiring, parameters, samples, background, count, pair, sums)
 
 
-def _sums(wiring: Wiring, weights: Weights, x: Floats, rows: Ints, background: Floats, edges: int) -> Iterator[_Found]:
+def _running_sums(
+    wiring: Wiring, weights: Weights, x: Floats, rows: Ints, background: Floats, edges: int
+) -> Iterator[_Sums]:
     """After each model, the sums so far over models and background, with flows for so many ``edges``."""
     lanes, outputs, hidden = partial(lane_array, width=_WIDTH, dtype=x.dtype), wiring.outputs, wiring.hidden
     of_sums = (min(len(background), _WIDTH), outputs, int((wiring.layer_of == 0).sum()))
     pair = _Pair(*map(lanes, (hidden, hidden, hidden, wiring.layers, of_sums, _WIDTH)))
-    found = _Found(*(lanes((outputs, size)) for size in (x.shape[1] + hidden, edges, hidden)))
+    sums = _Sums(*(lanes((outputs, size)) for size in (x.shape[1] + hidden, edges, hidden)))
     samples, others = new_batch(wiring, _WIDTH, x.dtype), new_batch(wiring, _WIDTH, x.dtype)
     gather(wiring, x, rows, samples)
     for model in zip(weights.parameters, weights.means, weights.variances, strict=True):
@@ -174,8 +175,8 @@ def _sums(wiring: Wiring, weights: Weights, x: Floats, rows: Ints, background: F
             part = np.arange(first, min(first + _WIDTH, len(background)))
             gather(wiring, background, part, others)
             forward(wiring, *model, others, len(part), 0.0)
-            _explain(wiring, model[0], samples, others, len(part), pair, found)
-        yield found
+            _explain(wiring, model[0], samples, others, len(part), pair, sums)
+        yield sums
 
 
 def _by_sample(sums: LaneArray, samples: int, terms: int) -> Floats:
@@ -192,10 +193,10 @@ def deep_shap(wiring: Wiring, weights: Weights, x: Floats, background: Floats) -
 
     def block(rows: Ints) -> Explanation:
         members = []
-        for found in _sums(wiring, weights, x, rows, background, len(wiring.sources)):
-            members.append(_by_sample(found.units, len(rows), len(background)))
-            scalars(found.units)[:] = 0
-        flows = (_by_sample(sums, len(rows), len(background) * len(weights)) for sums in found[1:])
+        for sums in _running_sums(wiring, weights, x, rows, background, len(wiring.sources)):
+            members.append(_by_sample(sums.units, len(rows), len(background)))
+            scalars(sums.units)[:] = 0
+        flows = (_by_sample(each, len(rows), len(background) * len(weights)) for each in sums[1:])
         return Explanation.of(members, *flows)
 
     return in_threads(block, _blocks(len(x)))
@@ -205,7 +206,7 @@ def deep_lift(wiring: Wiring, weights: Weights, x: Floats) -> Floats:
     """Deep SHAP with the mean sample, all zeros, as the only background: ``[sample, output, unit]``."""
 
     def block(rows: Ints) -> Floats:
-        *_, found = _sums(wiring, weights, x, rows, np.zeros_like(x[:1]), 1)
-        return _by_sample(found.units[:, : wiring.inputs + wiring.hidden], len(rows), len(weights))
+        *_, sums = _running_sums(wiring, weights, x, rows, np.zeros_like(x[:1]), 1)
+        return _by_sample(sums.units[:, : wiring.inputs + wiring.hidden], len(rows), len(weights))
 
     return np.concatenate(list(in_threads(block, _blocks(len(x)))))

@@ -8,13 +8,13 @@ from torch import Tensor
 from torch.func import functional_call, vmap
 from torch.nn.functional import hardshrink
 
-from pathlens.models.adam import NEGLIGIBLE
 from pathlens.models.binn.epoch import Stack, Steps, begin_epoch, begin_step
 from pathlens.models.binn.kernel import Batch
 from pathlens.models.binn.module import Binn
 from pathlens.models.binn.wiring import Wiring
-from pathlens.models.lanes import scalars
-from pathlens.models.objective import Loss, measure
+from pathlens.models.compute.lanes import scalars
+from pathlens.models.training.adam import NEGLIGIBLE
+from pathlens.models.training.objective import Loss, measure
 from pathlens.values.arrays import Bools, Floats, Ints
 from pathlens.values.fitted import Weights
 
@@ -39,7 +39,7 @@ class DeviceEpoch:
         ]
 
     def __call__(self, rates: Floats, active: Bools, batch: Batch, losses: Floats) -> None:
-        sizes = np.column_stack([self.stack.fitted, self.stack.watched, self.stack.steps])
+        sizes = np.column_stack([self.stack.fitted, self.stack.validation_sizes, self.stack.steps])
         for size in np.unique(sizes[active], axis=0):
             models = np.flatnonzero(active & (sizes == size).all(1))
             losses[models] = self._train(models, rates[models], batch)
@@ -49,7 +49,7 @@ class DeviceEpoch:
         arrays = (stack.parameters, stack.means, stack.variances, stack.first_moments, stack.second_moments)
         held = [self.tensor(array[models]) for array in arrays]
         parameters, statistics, moments = held[0].requires_grad_(), held[1:3], held[3:]
-        count, watched = stack.fitted[models[0]], stack.watched[models[0]]
+        count, validated = stack.fitted[models[0]], stack.validation_sizes[models[0]]
         batches = max(begin_epoch.py_func(stack, model, self.steps) for model in models)
         self.module.train()
         for index in range(batches):
@@ -65,11 +65,11 @@ class DeviceEpoch:
             (gradients,) = torch.autograd.grad(outputs, parameters, self.tensor(slopes).to(outputs))
             self._adam(parameters, gradients, moments, stack.steps[models[0]], rates)
             losses += loss[:, None] / batches
-        if watched:
+        if validated:
             self.module.eval()
-            rows = stack.rows[models, count : count + watched]
+            rows = stack.rows[models, count : count + validated]
             with torch.no_grad():
-                parts = np.array_split(rows, -(-watched // self.steps.batch_size), axis=1)
+                parts = np.array_split(rows, -(-validated // self.steps.batch_size), axis=1)
                 outputs = torch.cat([self._outputs(parameters, statistics, models, part) for part in parts], 1)
             losses[:, 1] = self._measure(outputs, models, rows)[0]
         for array, tensor in zip(arrays, held, strict=True):

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from pathlens.models.binn.module import Binn
 from pathlens.models.binn.wiring import Wiring
-from pathlens.models.learner import Explanation
+from pathlens.models.training.learner import Explanation
 from pathlens.values.arrays import Floats
 from pathlens.values.fitted import Weights
 

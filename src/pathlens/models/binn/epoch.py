@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathlens.models.adam import adam_step
 from pathlens.models.binn.kernel import (
     Batch,
     backward,
@@ -16,8 +15,9 @@ from pathlens.models.binn.kernel import (
     to_heads,
 )
 from pathlens.models.binn.wiring import Wiring
-from pathlens.models.lanes import inner, kernel, lean
-from pathlens.models.objective import loss_and_gradient
+from pathlens.models.compute.jit import inner, kernel, lean
+from pathlens.models.training.adam import adam_step
+from pathlens.models.training.objective import loss_and_gradient
 from pathlens.values.arrays import Bools, Floats, Ints
 
 MOMENTUM = 0.1
@@ -34,9 +34,9 @@ class Stack(NamedTuple):
     steps: Ints
     keys: Ints  # of the model's random numbers
     views: Ints  # which preparation of the inputs it reads
-    rows: Ints  # the samples that it fits, then those that it watches, then padding
+    rows: Ints  # the samples that it fits, then those that it validates on, then padding
     fitted: Ints
-    watched: Ints
+    validation_sizes: Ints
     targets: Floats  # [model, sample, 2]
 
 
@@ -124,9 +124,10 @@ def run_epoch(
     batch: Batch,
     losses: Floats,
 ) -> None:
-    """Train the ``active`` models on ``views[view, sample, input]``, and set ``losses[model]`` to (fitted, watched).
+    """Train the ``active`` models on ``views[view, sample, input]``.
 
-    Batches are of nearly equal size, so none has a single sample. With nothing to watch, the training loss stands in.
+    ``losses[model]`` is set to (training, validation); with no validation samples, the training loss stands in.
+    Batches are of nearly equal size, so none has a single sample.
     """
     gradients = np.empty(wiring.size, views.dtype)
     for model in range(len(active)):
@@ -141,8 +142,8 @@ def run_epoch(
             first, second = stack.first_moments[model], stack.second_moments[model]
             adam_step(parameters, gradients, first, second, stack.steps[model], rates[model], steps.weight_decay)
         losses[model, 1] = losses[model, 0]
-        if stack.watched[model]:
-            rows = stack.rows[model, count : count + stack.watched[model]]
+        if stack.validation_sizes[model]:
+            rows = stack.rows[model, count : count + stack.validation_sizes[model]]
             outputs = evaluate(wiring, parameters, stack.means[model], stack.variances[model], x, rows, batch)
             targets = _take(stack.targets[model], rows)
             losses[model, 1] = loss_and_gradient(steps.loss, outputs, targets, np.empty_like(outputs))

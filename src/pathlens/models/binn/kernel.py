@@ -7,16 +7,14 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from pathlens.models.binn.wiring import EPSILON, Wiring
-from pathlens.models.lanes import (
+from pathlens.models.compute.jit import inline, kernel, lean
+from pathlens.models.compute.lanes import (
     LaneArray,
     Lanes,
     add_to,
     full,
-    inline,
-    kernel,
     lane_array,
     lane_numbers,
-    lean,
     load,
     sigmoid,
     store,
@@ -25,7 +23,7 @@ from pathlens.models.lanes import (
     uniform,
     where_less,
 )
-from pathlens.models.tiles import TILE, store_tile
+from pathlens.models.compute.tiles import TILE, store_tile
 from pathlens.values.arrays import Floats, Ints
 
 
@@ -43,7 +41,7 @@ class Batch(NamedTuple):
 
 
 def new_batch(wiring: Wiring, samples: int, dtype: DTypeLike) -> Batch:
-    """Room for that many samples. Each width is compiled apart, so widths are few."""
+    """Buffers for that many samples. Each width is compiled apart, so widths are few."""
     width = max(32, 1 << (samples - 1).bit_length()) if samples > 8 else 8
 
     def lanes(count: int) -> LaneArray:

@@ -10,8 +10,8 @@ import numpy as np
 from pathlens.models.binn import training
 from pathlens.models.binn.deep_shap import deep_lift, deep_shap
 from pathlens.models.binn.wiring import wire
-from pathlens.models.learner import Explanation, Job, Predictor
-from pathlens.models.objective import Loss
+from pathlens.models.training.learner import Explanation, Job, Predictor
+from pathlens.models.training.objective import Loss
 from pathlens.progress import Advance
 from pathlens.values.arrays import Floats, Ints
 from pathlens.values.fitted import Weights
@@ -19,7 +19,7 @@ from pathlens.values.network import Network
 from pathlens.values.settings import Settings
 
 if TYPE_CHECKING:
-    from pathlens.models.torch_training import TorchPredictor
+    from pathlens.models.training.torch_training import TorchPredictor
 
 _RETRAININGS_AT_ONCE = 25
 
@@ -41,7 +41,7 @@ class BinnLearner:
 
     def in_torch(self) -> "TorchPredictor":
         from pathlens.models.binn.module import Binn
-        from pathlens.models.torch_training import TorchPredictor
+        from pathlens.models.training.torch_training import TorchPredictor
 
         return TorchPredictor(partial(Binn, self.wiring, self.settings.dropout), self.loss, self.settings)
 
@@ -51,7 +51,7 @@ class BinnLearner:
     def outputs(self, weights: Weights, x: Floats) -> Floats:
         return training.outputs(self.wiring, weights, x)
 
-    def rivals(self) -> dict[str, Predictor]:
+    def control_networks(self) -> dict[str, Predictor]:
         """Shuffling deals the inputs out anew among the same pathways, so sizes and degrees stay as they are."""
         wiring, sources = self.wiring, self.network.sources
         places = np.concatenate(
@@ -61,12 +61,14 @@ class BinnLearner:
             ]
         )
         shape = wiring.covariates, wiring.outputs, self._plain_loss, self.settings
-        found: dict[str, Predictor] = {"shuffled": BinnLearner(replace(self.network, sources=places[sources]), *shape)}
+        networks: dict[str, Predictor] = {
+            "shuffled": BinnLearner(replace(self.network, sources=places[sources]), *shape)
+        }
         if self.settings.baselines == "all":
-            from pathlens.models.dense import dense_rivals
+            from pathlens.models.validation.dense import dense_controls
 
-            found |= dense_rivals(self.network, *shape)
-        return found
+            networks |= dense_controls(self.network, *shape)
+        return networks
 
     def explain(self, weights: Weights, x: Floats, background: Floats) -> Iterator[Explanation]:
         if self.settings.device == "cpu":

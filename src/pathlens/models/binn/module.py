@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from pathlens.models.binn.wiring import EPSILON, Wiring
-from pathlens.models.torch_training import Model
+from pathlens.models.training.torch_training import Model
 
 
 class PathwayLayer(nn.Module):

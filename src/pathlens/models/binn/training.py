@@ -9,11 +9,11 @@ import numpy as np
 from pathlens.models.binn.epoch import Stack, Steps, run_epoch
 from pathlens.models.binn.kernel import Batch, evaluate, new_batch
 from pathlens.models.binn.wiring import Wiring
-from pathlens.models.cluster import on_cluster
-from pathlens.models.learner import Job
-from pathlens.models.objective import Loss
-from pathlens.models.parallel import in_threads, workers
-from pathlens.models.schedule import Plateau
+from pathlens.models.compute.cluster import on_cluster
+from pathlens.models.compute.parallel import in_threads, workers
+from pathlens.models.training.learner import Job
+from pathlens.models.training.objective import Loss
+from pathlens.models.training.schedule import Plateau
 from pathlens.progress import Advance
 from pathlens.values.arrays import Bools, Floats
 from pathlens.values.fitted import Weights
@@ -25,24 +25,24 @@ _DEVICE_PARAMETERS = 5_000_000
 """A stack of about this many keeps a GPU busy, in a few gigabytes."""
 
 
-def initial_parameters(wiring: Wiring, job: Job, spread: float, random: np.random.Generator) -> Floats:
+def initial_parameters(wiring: Wiring, job: Job, sd: float, random: np.random.Generator) -> Floats:
     """Small random edges and silent heads, so that the network begins as the job's linear model."""
     parameters = np.zeros(wiring.size)
-    parameters[: wiring.scale_at] = spread * random.standard_normal(wiring.scale_at)
+    parameters[: wiring.scale_at] = sd * random.standard_normal(wiring.scale_at)
     parameters[wiring.scale_at : wiring.shift_at] = 1
     parameters[wiring.biases_at : wiring.slopes_at] = np.tile(job.start[0], wiring.layers)
     parameters[wiring.slopes_at :] = job.start[1:].ravel()
     return parameters
 
 
-def new_stack(wiring: Wiring, jobs: Sequence[Job], spread: float, dtype: np.dtype) -> Stack:
+def new_stack(wiring: Wiring, jobs: Sequence[Job], sd: float, dtype: np.dtype) -> Stack:
     randoms = [np.random.default_rng(job.seed) for job in jobs]
     parameters = np.array(
-        [initial_parameters(wiring, job, spread, random) for job, random in zip(jobs, randoms, strict=True)], dtype
+        [initial_parameters(wiring, job, sd, random) for job, random in zip(jobs, randoms, strict=True)], dtype
     )
-    rows = np.zeros((len(jobs), max(len(job.fit) + len(job.watch) for job in jobs)), np.int64)
+    rows = np.zeros((len(jobs), max(len(job.fit) + len(job.validation) for job in jobs)), np.int64)
     for padded, job in zip(rows, jobs, strict=True):
-        padded[: len(job.fit) + len(job.watch)] = np.concatenate([job.fit, job.watch])
+        padded[: len(job.fit) + len(job.validation)] = np.concatenate([job.fit, job.validation])
     return Stack(
         parameters=parameters,
         means=np.zeros((len(jobs), wiring.hidden), dtype),
@@ -54,7 +54,7 @@ def new_stack(wiring: Wiring, jobs: Sequence[Job], spread: float, dtype: np.dtyp
         views=np.array([job.view for job in jobs]),
         rows=rows,
         fitted=np.array([len(job.fit) for job in jobs]),
-        watched=np.array([len(job.watch) for job in jobs]),
+        validation_sizes=np.array([len(job.validation) for job in jobs]),
         targets=np.array([job.targets for job in jobs], np.float64),
     )
 

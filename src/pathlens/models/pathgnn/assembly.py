@@ -37,7 +37,7 @@ def measure_graphs(graphs: Sequence[PathwayGraph], features: Sequence[Feature], 
     for row, feature in enumerate(features):
         for key in feature.molecules:
             rows_of[key] = (*rows_of.get(key, ()), row)
-    found, most = [], 0
+    measured, most = [], 0
     for graph in graphs:
         seen = np.array([key in rows_of for key in graph.molecules], bool)
         most = max(most, seen.sum())
@@ -46,17 +46,17 @@ def measure_graphs(graphs: Sequence[PathwayGraph], features: Sequence[Feature], 
             edges, number = kept[graph.sources] & kept[graph.targets], kept.cumsum() - 1
             rows = tuple(rows_of.get(graph.molecules[node], ()) for node in np.flatnonzero(kept))
             ends = number[graph.sources[edges]], number[graph.targets[edges]]
-            found.append(
+            measured.append(
                 Measured(
                     graph, rows, *ends, graph.directed[edges], int((seen[graph.sources] & seen[graph.targets]).sum())
                 )
             )
-    if not found:
+    if not measured:
         raise InputError(
             f"None of the {len(graphs):,} pathways has {settings.min_measured} measured genes; the best has {most}. "
             "Check the identifiers, or see --min-measured, --min-genes and --edges."
         )
-    return found
+    return measured
 
 
 def assemble(

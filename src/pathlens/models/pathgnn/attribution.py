@@ -31,12 +31,12 @@ def head_multipliers(head: Head, inputs: Tensor, *, centred: bool, exact: bool) 
 
     method, outputs = IntegratedGradients(output, multiply_by_inputs=False), head.last.out_features
     given = inputs.detach().requires_grad_()
-    found = [
+    slopes = [
         method.attribute(given, target=target, n_steps=_HEAD_STEPS if exact else _QUICK_STEPS).float()
         for target in range(outputs - centred)
     ]
     # Centred logits sum to zero, so the last follows from the others.
-    return torch.stack([*found, -sum(found)] if centred else found, 1).detach().cpu().numpy()  # type: ignore[list-item]
+    return torch.stack([*slopes, -sum(slopes)] if centred else slopes, 1).detach().cpu().numpy()  # type: ignore[list-item]
 
 
 def _scores(module: PathGnn, nodes: Tensor, levels: Tensor) -> Tensor:
@@ -119,9 +119,9 @@ class Routes:
         """``[sample, output, unit + covariate]``."""
         of_inputs, of_members = self._through(multipliers, head_inputs, parts)
         of_scores, of_covariates = np.split(of_inputs, [self._own.shape[0]], axis=1)
-        found = of_scores @ self._totals + of_members @ self._member_inputs
-        found[:, self._scored] = of_scores[:, self._graphs]
-        return np.column_stack([found, of_covariates]).reshape(*multipliers.shape[:2], -1)
+        attributions = of_scores @ self._totals + of_members @ self._member_inputs
+        attributions[:, self._scored] = of_scores[:, self._graphs]
+        return np.column_stack([attributions, of_covariates]).reshape(*multipliers.shape[:2], -1)
 
     def flows(self, multipliers: Floats, head_inputs: Floats, parts: Floats) -> tuple[Floats, Floats]:
         """``[sample, output, edge]``, and what each pathway gives to the head, ``[sample, output, hidden unit]``."""

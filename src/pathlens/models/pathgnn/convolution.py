@@ -4,23 +4,11 @@ All three gather a weighted sum of the neighbours' inputs and pass it through a 
 are the graph's edges, and ``p`` and ``gradients`` begin at the block's first parameter row.
 """
 
-from pathlens.models.lanes import (
-    LaneArray,
-    Lanes,
-    add_to,
-    exp,
-    full,
-    inline,
-    inner,
-    load,
-    sqrt,
-    store,
-    tanh,
-    where_less,
-)
+from pathlens.models.compute.jit import inline, inner
+from pathlens.models.compute.lanes import LaneArray, Lanes, add_to, exp, full, load, sqrt, store, tanh, where_less
 from pathlens.models.pathgnn.architecture import LEAK, WIDTH, Convolution
-from pathlens.models.pathgnn.layout import ATTEND_SOURCE, ATTEND_TARGET, BIAS, NEIGHBOURS, OWN, Edges, Room, Trace
-from pathlens.models.pathgnn.rows import dense, dense_back, fold, part, set_part, spread, weights
+from pathlens.models.pathgnn.layout import ATTEND_SOURCE, ATTEND_TARGET, BIAS, NEIGHBOURS, OWN, Edges, Scratch, Trace
+from pathlens.models.pathgnn.rows import broadcast, dense, dense_back, part, row_sum, set_part, weights
 from pathlens.values.arrays import Floats
 
 # A node's four factors: of the sum that it gathers, and for GAT its two halves of a logit and its largest logit.
@@ -42,8 +30,8 @@ def _attention(trace: Trace, source: int, node: int) -> Lanes:
 @inner
 def _gather_attending(p: Floats, edges: Edges, nodes: int, trace: Trace) -> None:
     for node in range(nodes):
-        store(trace.factors, 4 * node + _AS_SOURCE, fold(weights(p, ATTEND_SOURCE) * load(trace.inputs, node)))
-        store(trace.factors, 4 * node + _AS_TARGET, fold(weights(p, ATTEND_TARGET) * load(trace.inputs, node)))
+        store(trace.factors, 4 * node + _AS_SOURCE, row_sum(weights(p, ATTEND_SOURCE) * load(trace.inputs, node)))
+        store(trace.factors, 4 * node + _AS_TARGET, row_sum(weights(p, ATTEND_TARGET) * load(trace.inputs, node)))
     for node in range(nodes):
         sources = edges.sources[edges.starts[node] : edges.starts[node + 1]]
         top, norm, row = full(trace.alive, -1e30), full(trace.alive, 0.0), full(trace.inputs, 0.0)
@@ -54,9 +42,9 @@ def _gather_attending(p: Floats, edges: Edges, nodes: int, trace: Trace) -> None
         for source in sources:
             weight = _attention(trace, source, node)
             norm += weight
-            row += spread(weight) * load(trace.inputs, source)
+            row += broadcast(weight) * load(trace.inputs, source)
         store(trace.factors, 4 * node + _SUM, 1.0 / norm)
-        store(trace.gathered, node, row * spread(1.0 / norm))
+        store(trace.gathered, node, row * broadcast(1.0 / norm))
 
 
 @inner
@@ -73,10 +61,10 @@ def _gather(edges: Edges, nodes: int, trace: Trace, symmetric: bool) -> None:
         row = full(inputs, 0.0)
         for edge in range(starts[node], starts[node + 1]):
             if symmetric:
-                row += load(inputs, sources[edge]) * spread(load(factors, 4 * sources[edge] + _SUM))
+                row += load(inputs, sources[edge]) * broadcast(load(factors, 4 * sources[edge] + _SUM))
             else:
                 row += load(inputs, sources[edge])
-        store(trace.gathered, node, row * spread(load(factors, 4 * node + _SUM)))
+        store(trace.gathered, node, row * broadcast(load(factors, 4 * node + _SUM)))
 
 
 @inner
@@ -96,50 +84,50 @@ def convolve(p: Floats, kind: int, features: int, edges: Edges, nodes: int, trac
 
 
 @inner
-def _attend_back(p: Floats, edges: Edges, nodes: int, trace: Trace, room: Room, gradients: LaneArray) -> None:
-    halves = room.spare
+def _attend_back(p: Floats, edges: Edges, nodes: int, trace: Trace, scratch: Scratch, gradients: LaneArray) -> None:
+    halves = scratch.spare
     for half in range(2 * nodes):
         set_part(halves, half, full(trace.alive, 0.0))
     for node in range(nodes):
-        of_row = load(room.of_gathered, node)
+        of_row = load(scratch.of_gathered, node)
         for source in edges.sources[edges.starts[node] : edges.starts[node + 1]]:
             weight = _attention(trace, source, node) * load(trace.factors, 4 * node + _SUM)
-            add_to(room.of_nodes, source, spread(weight) * of_row)
-            of_logit = weight * fold(of_row * (load(trace.inputs, source) - load(trace.gathered, node)))
+            add_to(scratch.of_nodes, source, broadcast(weight) * of_row)
+            of_logit = weight * row_sum(of_row * (load(trace.inputs, source) - load(trace.gathered, node)))
             of_raw = where_less(0.0 - _logit(trace, source, node), 0.0, of_logit, of_logit * LEAK)
             set_part(halves, 2 * source, part(halves, 2 * source) + of_raw)
             set_part(halves, 2 * node + 1, part(halves, 2 * node + 1) + of_raw)
     for half in range(2 * nodes):
-        at, of_half = ATTEND_SOURCE + half % 2, spread(part(halves, half))
+        at, of_half = ATTEND_SOURCE + half % 2, broadcast(part(halves, half))
         add_to(gradients, at, of_half * load(trace.inputs, half // 2))
-        add_to(room.of_nodes, half // 2, of_half * weights(p, at))
+        add_to(scratch.of_nodes, half // 2, of_half * weights(p, at))
 
 
 @inner
 def convolve_back(
-    p: Floats, kind: int, features: int, edges: Edges, nodes: int, trace: Trace, room: Room, gradients: LaneArray
+    p: Floats, kind: int, features: int, edges: Edges, nodes: int, trace: Trace, scratch: Scratch, gradients: LaneArray
 ) -> None:
-    """From the room's ``of_hidden`` to its ``of_nodes``, the gradient of the block's inputs."""
-    of_sums, of_inputs, factors = room.of_hidden, room.of_nodes, trace.factors
+    """From the scratch's ``of_hidden`` to its ``of_nodes``, the gradient of the block's inputs."""
+    of_sums, of_inputs, factors = scratch.of_hidden, scratch.of_nodes, trace.factors
     of_bias = full(of_sums, 0.0)
     for node in range(nodes):
         hidden = load(trace.hidden, node)
-        of_sum = load(of_sums, node) * (spread(load(trace.alive, node)) - hidden * hidden)
+        of_sum = load(of_sums, node) * (broadcast(load(trace.alive, node)) - hidden * hidden)
         of_bias += of_sum
         store(of_sums, node, of_sum)
         store(of_inputs, node, 0.0)
-        store(room.of_gathered, node, 0.0)
+        store(scratch.of_gathered, node, 0.0)
     add_to(gradients, BIAS, of_bias)
     dense_back(p, OWN, trace.inputs, features, of_sums, nodes, gradients, of_inputs)
-    dense_back(p, NEIGHBOURS, trace.gathered, features, of_sums, nodes, gradients, room.of_gathered)
+    dense_back(p, NEIGHBOURS, trace.gathered, features, of_sums, nodes, gradients, scratch.of_gathered)
     if kind == Convolution.GAT:
-        _attend_back(p, edges, nodes, trace, room, gradients)
+        _attend_back(p, edges, nodes, trace, scratch, gradients)
         return
     for node in range(nodes):
-        of_row = load(room.of_gathered, node) * spread(load(factors, 4 * node + _SUM))
+        of_row = load(scratch.of_gathered, node) * broadcast(load(factors, 4 * node + _SUM))
         for edge in range(edges.starts[node], edges.starts[node + 1]):
             source = edges.sources[edge]
             if kind == Convolution.GCN:
-                add_to(of_inputs, source, of_row * spread(load(factors, 4 * source + _SUM)))
+                add_to(of_inputs, source, of_row * broadcast(load(factors, 4 * source + _SUM)))
             else:
                 add_to(of_inputs, source, of_row)

@@ -10,12 +10,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from pathlens.models.lanes import LaneArray, lane_array, scalars
-from pathlens.models.parallel import in_threads, workers
+from pathlens.models.compute.lanes import LaneArray, lane_array, scalars
+from pathlens.models.compute.parallel import in_threads, workers
 from pathlens.models.pathgnn.architecture import WIDTH, Architecture, Convolution, Readout
 from pathlens.models.pathgnn.geometric import Encoder
 from pathlens.models.pathgnn.kernel import score_graphs, score_graphs_back
-from pathlens.models.pathgnn.layout import GATE_ROWS, Room, index_graphs, new_room
+from pathlens.models.pathgnn.layout import GATE_ROWS, Scratch, index_graphs, new_scratch
 from pathlens.models.pathgnn.rows import PATIENTS
 from pathlens.values.arrays import Ints
 
@@ -97,8 +97,8 @@ def _from_lanes(lanes: LaneArray, patients: int) -> Tensor:
 
 
 @lru_cache(2 * workers())
-def _room(thread: int, architecture: Architecture, nodes: int, dtype: Any) -> Room:
-    return new_room(architecture, nodes, dtype)
+def _scratch(thread: int, architecture: Architecture, nodes: int, dtype: Any) -> Scratch:
+    return new_scratch(architecture, nodes, dtype)
 
 
 class FusedEngine:
@@ -111,13 +111,13 @@ class FusedEngine:
     def __call__(self, encoder: Encoder, x: Tensor, levels: Tensor | None = None) -> tuple[Tensor, Tensor]:
         return _Fused.apply(self, packed(encoder), x, levels)
 
-    def each_shard(self, vectors: int, dtype: Any, work: Callable[[int, Ints, Room], Any]) -> list[Any]:
-        """``work(vector of patients, graphs, room)`` for all of them, on all cores."""
+    def each_shard(self, vectors: int, dtype: Any, work: Callable[[int, Ints, Scratch], Any]) -> list[Any]:
+        """``work(vector of patients, graphs, scratch)`` for all of them, on all cores."""
 
-        def in_room(job: tuple[int, Ints]) -> Any:
-            return work(*job, _room(threading.get_ident(), self.architecture, self._largest, dtype))
+        def in_scratch(job: tuple[int, Ints]) -> Any:
+            return work(*job, _scratch(threading.get_ident(), self.architecture, self._largest, dtype))
 
-        return list(in_threads(in_room, [(vector, shard) for vector in range(vectors) for shard in self._shards]))
+        return list(in_threads(in_scratch, [(vector, shard) for vector in range(vectors) for shard in self._shards]))
 
 
 class _Fused(torch.autograd.Function):
@@ -131,8 +131,8 @@ class _Fused(torch.autograd.Function):
         scores = lane_array((len(inputs), len(engine.graphs.starts) - 1), PATIENTS, p.dtype)
         common = p, engine.architecture, engine.graphs
 
-        def work(vector: int, shard: Ints, room: Room) -> None:
-            score_graphs(*common, shard, inputs[vector], levels[vector], fixed is None, room, scores[vector])
+        def work(vector: int, shard: Ints, scratch: Scratch) -> None:
+            score_graphs(*common, shard, inputs[vector], levels[vector], fixed is None, scratch, scores[vector])
 
         engine.each_shard(len(inputs), p.dtype, work)
         context.saved = engine, common, inputs, levels
@@ -147,10 +147,10 @@ class _Fused(torch.autograd.Function):
         p = common[0]
         of_scores, of_x = _to_lanes(of_outputs[0].T, p.dtype), lane_array(inputs.shape, PATIENTS, p.dtype)
 
-        def work(vector: int, shard: Ints, room: Room) -> np.ndarray:
+        def work(vector: int, shard: Ints, scratch: Scratch) -> np.ndarray:
             gradients = lane_array(len(p) // WIDTH, WIDTH * PATIENTS, p.dtype)
             score_graphs_back(
-                *common, shard, inputs[vector], levels[vector], room, of_scores[vector], gradients, of_x[vector]
+                *common, shard, inputs[vector], levels[vector], scratch, of_scores[vector], gradients, of_x[vector]
             )
             return np.einsum("pl->p", scalars(gradients).reshape(-1, PATIENTS))
 

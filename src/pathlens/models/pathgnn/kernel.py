@@ -5,22 +5,23 @@ The backward pass computes a graph again in place of storing it; only the choice
 
 import numpy as np
 
-from pathlens.models.lanes import LaneArray, Lanes, add_to, inline, inner, kernel, load, store, tanh
+from pathlens.models.compute.jit import inline, inner, kernel
+from pathlens.models.compute.lanes import LaneArray, Lanes, add_to, load, store, tanh
 from pathlens.models.pathgnn import architecture, set2set
 from pathlens.models.pathgnn.architecture import WIDTH, Architecture, Readout
 from pathlens.models.pathgnn.convolution import convolve, convolve_back
 from pathlens.models.pathgnn.graph_norm import normalise, normalise_back
-from pathlens.models.pathgnn.layout import BLOCK_ROWS, HIDDEN_ROWS, QUERY, READ, Edges, Graphs, Room, Trace
+from pathlens.models.pathgnn.layout import BLOCK_ROWS, HIDDEN_ROWS, QUERY, READ, Edges, Graphs, Scratch, Trace
 from pathlens.models.pathgnn.pooling import pool, pool_back, score_nodes, select
-from pathlens.models.pathgnn.rows import dense, dense_back, fold, part, spread, weights
+from pathlens.models.pathgnn.rows import broadcast, dense, dense_back, part, row_sum, weights
 from pathlens.values.arrays import Floats, Ints
 
 _kept_count = inline(architecture.kept_count)
 
 
 @inline
-def _trace(room: Room, block: int) -> Trace:
-    t = room.traces
+def _trace(scratch: Scratch, block: int) -> Trace:
+    t = scratch.traces
     return Trace(
         t.inputs[block], t.gathered[block], t.hidden[block], t.pooled[block], t.memory[block],
         t.alive[block], t.kept[block], t.gates[block], t.factors[block], t.attention[block],
@@ -46,23 +47,23 @@ def _forward(
     x: LaneArray,
     levels: LaneArray,
     choose: bool,
-    room: Room,
+    scratch: Scratch,
 ) -> None:
-    """Leave the graph's readouts, then the perceptron's hidden units, in the room's ``summary``."""
+    """Leave the graph's readouts, then the perceptron's hidden units, in the scratch's ``summary``."""
     first = graphs.starts[graph]
     nodes = count = graphs.starts[graph + 1] - first
-    trace, summary, levels = _trace(room, 0), room.summary, levels[first:]
+    trace, summary, levels = _trace(scratch, 0), scratch.summary, levels[first:]
     for node in range(nodes):
-        store(trace.inputs, node, spread(load(x, first + node)))
+        store(trace.inputs, node, broadcast(load(x, first + node)))
         store(trace.alive, node, 1.0)
         if choose:
             store(levels, node, 0.0)
     for block in range(shape.blocks):
-        own, following, count = p[block * BLOCK_ROWS * WIDTH :], _trace(room, block + 1), _kept_count(count)
+        own, following, count = p[block * BLOCK_ROWS * WIDTH :], _trace(scratch, block + 1), _kept_count(count)
         convolve(own, shape.convolution, WIDTH if block else 1, _from(graphs.convolved, first), nodes, trace)
-        score_nodes(own, _from(graphs.scored, first), nodes, trace, room.spare)
+        score_nodes(own, _from(graphs.scored, first), nodes, trace, scratch.spare)
         if choose:
-            select(nodes, count, trace, room.spare, levels)
+            select(nodes, count, trace, scratch.spare, levels)
         pool(nodes, block, levels, trace)
         if shape.readout == Readout.SET2SET:
             set2set.read(own, nodes, trace)
@@ -89,69 +90,73 @@ def _score(p: Floats, shape: Architecture, summary: LaneArray) -> Lanes:
     rows, sums = _summary_rows(shape), weights(p, len(p) // WIDTH - 1)
     for row in range(HIDDEN_ROWS):
         sums += weights(p, shape.blocks * BLOCK_ROWS + (row + 1) * (rows * WIDTH + 2) - 1) * load(summary, rows + row)
-    return tanh(fold(sums))
+    return tanh(row_sum(sums))
 
 
 @kernel
 def score_graphs(
     p: Floats, shape: Architecture, graphs: Graphs, chosen: Ints, x: LaneArray, levels: LaneArray, choose: bool,
-    room: Room, scores: LaneArray,
+    scratch: Scratch, scores: LaneArray,
 ) -> None:  # fmt: skip
     """Set ``scores[graph]`` for the ``chosen`` graphs from ``x[node]``.
 
     ``levels[node]`` counts the poolings that a node survives: it is set if ``choose``, and else obeyed.
     """
     for graph in chosen:
-        _forward(p, shape, graphs, graph, x, levels, choose, room)
-        store(scores, graph, _score(p, shape, room.summary))
+        _forward(p, shape, graphs, graph, x, levels, choose, scratch)
+        store(scores, graph, _score(p, shape, scratch.summary))
 
 
 @inline
-def _perceptron_back(p: Floats, shape: Architecture, of_score: Lanes, room: Room, gradients: LaneArray) -> None:
-    rows, score, of_summary = _summary_rows(shape), _score(p, shape, room.summary), room.of_summary
-    of_sum = spread(of_score * (1.0 - score * score))
+def _perceptron_back(p: Floats, shape: Architecture, of_score: Lanes, scratch: Scratch, gradients: LaneArray) -> None:
+    rows, score, of_summary = _summary_rows(shape), _score(p, shape, scratch.summary), scratch.of_summary
+    of_sum = broadcast(of_score * (1.0 - score * score))
     add_to(gradients, len(gradients) - 1, of_sum)
     for row in range(rows):
         store(of_summary, row, 0.0)
     for row in range(HIDDEN_ROWS):
-        at, hidden = shape.blocks * BLOCK_ROWS + row * (rows * WIDTH + 2), load(room.summary, rows + row)
+        at, hidden = shape.blocks * BLOCK_ROWS + row * (rows * WIDTH + 2), load(scratch.summary, rows + row)
         add_to(gradients, at + rows * WIDTH + 1, of_sum * hidden)
         store(of_summary, rows, of_sum * weights(p, at + rows * WIDTH + 1) * (1.0 - hidden * hidden))
         add_to(gradients, at + rows * WIDTH, load(of_summary, rows))
-        dense_back(p, at, room.summary, rows * WIDTH, of_summary[rows:], 1, gradients, of_summary)
+        dense_back(p, at, scratch.summary, rows * WIDTH, of_summary[rows:], 1, gradients, of_summary)
 
 
 @kernel
 def score_graphs_back(
-    p: Floats, shape: Architecture, graphs: Graphs, chosen: Ints, x: LaneArray, levels: LaneArray, room: Room,
+    p: Floats, shape: Architecture, graphs: Graphs, chosen: Ints, x: LaneArray, levels: LaneArray, scratch: Scratch,
     of_scores: LaneArray, gradients: LaneArray, of_x: LaneArray,
 ) -> None:  # fmt: skip
     """From ``of_scores[graph]``, add each patient's ``gradients[parameter row]`` and set ``of_x[node]``."""
     for graph in chosen:
-        _forward(p, shape, graphs, graph, x, levels, np.bool_(False), room)
-        _perceptron_back(p, shape, load(of_scores, graph), room, gradients)
+        _forward(p, shape, graphs, graph, x, levels, np.bool_(False), scratch)
+        _perceptron_back(p, shape, load(of_scores, graph), scratch, gradients)
         first = graphs.starts[graph]
         nodes = graphs.starts[graph + 1] - first
         for block in range(shape.blocks - 1, -1, -1):
-            own, of_own, trace = p[block * BLOCK_ROWS * WIDTH :], gradients[block * BLOCK_ROWS :], _trace(room, block)
+            own, of_own, trace = (
+                p[block * BLOCK_ROWS * WIDTH :],
+                gradients[block * BLOCK_ROWS :],
+                _trace(scratch, block),
+            )
             count = nodes
             for _ in range(block + 1):
                 count = _kept_count(count)
             if block + 1 < shape.blocks:
-                normalise_back(own, nodes, count, trace, room.of_nodes, of_own)
+                normalise_back(own, nodes, count, trace, scratch.of_nodes, of_own)
             else:
                 for node in range(nodes):
-                    store(room.of_nodes, node, 0.0)
+                    store(scratch.of_nodes, node, 0.0)
             if shape.readout == Readout.SET2SET:
-                store(room.of_memory, QUERY, load(room.of_summary, 2 * block))
-                store(room.of_memory, READ, load(room.of_summary, 2 * block + 1))
-                set2set.read_back(own, nodes, trace, room, of_own)
+                store(scratch.of_memory, QUERY, load(scratch.of_summary, 2 * block))
+                store(scratch.of_memory, READ, load(scratch.of_summary, 2 * block + 1))
+                set2set.read_back(own, nodes, trace, scratch, of_own)
             else:
-                of_sum = load(room.of_summary, block) * (1 / count if shape.readout == Readout.MEAN else 1.0)
+                of_sum = load(scratch.of_summary, block) * (1 / count if shape.readout == Readout.MEAN else 1.0)
                 for node in range(nodes):
-                    add_to(room.of_nodes, node, of_sum)
-            pool_back(own, _from(graphs.scored, first), nodes, trace, room, of_own)
+                    add_to(scratch.of_nodes, node, of_sum)
+            pool_back(own, _from(graphs.scored, first), nodes, trace, scratch, of_own)
             edges = _from(graphs.convolved, first)
-            convolve_back(own, shape.convolution, WIDTH if block else 1, edges, nodes, trace, room, of_own)
+            convolve_back(own, shape.convolution, WIDTH if block else 1, edges, nodes, trace, scratch, of_own)
         for node in range(nodes):
-            store(of_x, first + node, part(room.of_nodes, node * WIDTH))
+            store(of_x, first + node, part(scratch.of_nodes, node * WIDTH))

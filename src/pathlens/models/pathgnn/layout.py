@@ -1,11 +1,11 @@
-"""Where the kernel finds things: parameters as rows of eight, graphs as index arrays, and room for one graph."""
+"""Where the kernel finds things: parameters as rows of eight, graphs as index arrays, and one graph's scratch."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from pathlens.models.lanes import LaneArray, lane_array
+from pathlens.models.compute.lanes import LaneArray, lane_array
 from pathlens.models.pathgnn.architecture import HIDDEN, STEPS, WIDTH, Architecture, Convolution
 from pathlens.models.pathgnn.rows import PATIENTS
 from pathlens.values.arrays import Ints
@@ -75,7 +75,7 @@ class Trace(NamedTuple):
     attention: LaneArray  # parts: by step, then node
 
 
-class Room(NamedTuple):
+class Scratch(NamedTuple):
     """``traces`` holds each field of a `Trace` for all blocks and one more, which takes the last block's output."""
 
     traces: Trace
@@ -88,13 +88,13 @@ class Room(NamedTuple):
     spare: LaneArray  # rows, used as two parts per node
 
 
-def new_room(architecture: Architecture, nodes: int, dtype: DTypeLike) -> Room:
+def new_scratch(architecture: Architecture, nodes: int, dtype: DTypeLike) -> Scratch:
     def rows(*shape: int) -> LaneArray:
         return lane_array(shape, WIDTH * PATIENTS, dtype)
 
     blocks, summary = architecture.blocks + 1, 2 * architecture.blocks + HIDDEN_ROWS
     parts = [lane_array((blocks, count * nodes), PATIENTS, dtype) for count in (1, 1, 1, 4, STEPS)]
     traces = Trace._make([*(rows(blocks, nodes) for _ in range(4)), rows(blocks, STEPS * STEP_ROWS + 2), *parts])
-    return Room(
+    return Scratch(
         traces, rows(summary), rows(summary), rows(nodes), rows(nodes), rows(nodes), rows(8), rows(nodes // 4 + 2)
     )

@@ -7,15 +7,15 @@ from functools import cached_property
 import numpy as np
 import torch
 
-from pathlens.models.dense import dense_rivals
-from pathlens.models.learner import Explanation, Job, Predictor
-from pathlens.models.objective import Loss
-from pathlens.models.parallel import in_threads, strips
+from pathlens.models.compute.parallel import in_threads, strips
 from pathlens.models.pathgnn.architecture import Architecture, Convolution, Readout
 from pathlens.models.pathgnn.attribution import Routes, head_multipliers, member_parts
 from pathlens.models.pathgnn.engines import Engine, FusedEngine, GeometricEngine
 from pathlens.models.pathgnn.module import Head, PathGnn
-from pathlens.models.torch_training import TorchPredictor, in_batches, threads
+from pathlens.models.training.learner import Explanation, Job, Predictor
+from pathlens.models.training.objective import Loss
+from pathlens.models.training.torch_training import TorchPredictor, in_batches, threads
+from pathlens.models.validation.dense import dense_controls
 from pathlens.progress import Advance
 from pathlens.values.arrays import Floats, Ints
 from pathlens.values.fitted import Weights
@@ -54,19 +54,19 @@ class PathGnnLearner:
         return self._predictor.fit(views, jobs, advance)
 
     def outputs(self, weights: Weights, x: Floats) -> Floats:
-        found = self._predictor.outputs(weights, x)
-        return found - found.mean(1, keepdims=True) if self.loss == Loss.SOFTMAX else found
+        outputs = self._predictor.outputs(weights, x)
+        return outputs - outputs.mean(1, keepdims=True) if self.loss == Loss.SOFTMAX else outputs
 
-    def rivals(self) -> dict[str, Predictor]:
+    def control_networks(self) -> dict[str, Predictor]:
         topology, settings = self.topology, self.settings
         places = np.random.default_rng(settings.seed).permutation(len(self.network.inputs))
-        found: dict[str, Predictor] = {
+        networks: dict[str, Predictor] = {
             "shuffled": self._on(replace(topology, member_inputs=places[topology.member_inputs])),
             "no_edges": self._on(replace(topology, sources=topology.sources[:0], targets=topology.targets[:0])),
         }
         if settings.baselines == "all":
-            found |= dense_rivals(self.network, self._covariates, self._outputs, self.loss, settings)
-        return found
+            networks |= dense_controls(self.network, self._covariates, self._outputs, self.loss, settings)
+        return networks
 
     @cached_property
     def _routes(self) -> Routes:
@@ -85,9 +85,9 @@ class PathGnnLearner:
             with threads(1):
                 for module in self._modules(weights):
                     inputs, parts = member_parts(module, self._predictor.tensor(x[first : first + _BLOCK]), exact=True)
-                    found = *self._multipliers(module.head, inputs, exact=True), parts
-                    members.append(self._routes.units(*found))
-                    flows.append(self._routes.flows(*found))
+                    chain = *self._multipliers(module.head, inputs, exact=True), parts
+                    members.append(self._routes.units(*chain))
+                    flows.append(self._routes.flows(*chain))
             yield Explanation.of(members, *(np.mean(part, axis=0) for part in zip(*flows, strict=True)))
 
     def held_out_attributions(
@@ -102,8 +102,8 @@ class PathGnnLearner:
         def attributions(head: Head, model: int) -> Floats:
             given = *self._multipliers(head, inputs[model][rows], exact=False), parts[model]
             some = strips(len(rows), parts[model].shape[1])
-            found = in_threads(lambda strip: self._routes.units(*(each[strip] for each in given))[..., :units], some)
-            return np.concatenate(list(found))
+            pieces = in_threads(lambda strip: self._routes.units(*(each[strip] for each in given))[..., :units], some)
+            return np.concatenate(list(pieces))
 
         with threads(1):
             for model, module in enumerate(self._modules(weights)):
@@ -121,5 +121,5 @@ class PathGnnLearner:
                 retrained, _ = heads.fit(
                     frozen, [replace(job, view=model) for model, job in enumerate(jobs)], lambda steps: None
                 )
-                found = enumerate(heads.models(retrained))
-                yield np.mean([attributions(head, model) for model, head in found if isinstance(head, Head)], axis=0)
+                trained = enumerate(heads.models(retrained))
+                yield np.mean([attributions(head, model) for model, head in trained if isinstance(head, Head)], axis=0)

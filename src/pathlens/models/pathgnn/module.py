@@ -4,11 +4,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pathlens.models.learner import Job
 from pathlens.models.pathgnn.architecture import Architecture
 from pathlens.models.pathgnn.engines import Engine
 from pathlens.models.pathgnn.geometric import Encoder
-from pathlens.models.torch_training import Model, PortableDropout, in_batches
+from pathlens.models.training.learner import Job
+from pathlens.models.training.torch_training import Model, PortableDropout, in_batches
 from pathlens.values.graphs import Topology
 from pathlens.values.settings import Settings
 

@@ -1,9 +1,10 @@
 """SAGPool for one graph, forward and backward. Each patient keeps other nodes, so pooling is a mask."""
 
-from pathlens.models.lanes import LaneArray, add_to, full, inner, lane_numbers, load, store, tanh, where_less
+from pathlens.models.compute.jit import inner
+from pathlens.models.compute.lanes import LaneArray, add_to, full, lane_numbers, load, store, tanh, where_less
 from pathlens.models.pathgnn.architecture import WIDTH
-from pathlens.models.pathgnn.layout import SCORE_BIAS, SCORE_NEIGHBOURS, SCORE_OWN, Edges, Room, Trace
-from pathlens.models.pathgnn.rows import PATIENTS, fold, part, set_part, spread, weights
+from pathlens.models.pathgnn.layout import SCORE_BIAS, SCORE_NEIGHBOURS, SCORE_OWN, Edges, Scratch, Trace
+from pathlens.models.pathgnn.rows import PATIENTS, broadcast, part, row_sum, set_part, weights
 from pathlens.values.arrays import Floats
 
 
@@ -12,8 +13,8 @@ def score_nodes(p: Floats, edges: Edges, nodes: int, trace: Trace, spare: LaneAr
     """Put each node's score in the trace's ``gates``. A neighbour is projected to one number before it is summed."""
     for node in range(nodes):
         hidden = load(trace.hidden, node)
-        set_part(spare, node, fold(weights(p, SCORE_NEIGHBOURS) * hidden))
-        store(trace.gates, node, fold(weights(p, SCORE_OWN) * hidden + weights(p, SCORE_BIAS)))
+        set_part(spare, node, row_sum(weights(p, SCORE_NEIGHBOURS) * hidden))
+        store(trace.gates, node, row_sum(weights(p, SCORE_OWN) * hidden + weights(p, SCORE_BIAS)))
     for node in range(nodes):
         score = load(trace.gates, node)
         for edge in range(edges.starts[node], edges.starts[node + 1]):
@@ -31,13 +32,13 @@ def select(nodes: int, keep: int, trace: Trace, spare: LaneArray, levels: LaneAr
     for row in range(last):
         scores, ranks, first = load(spare, row), full(spare, 0.0), row * WIDTH
         for other in range(first):
-            ranks = where_less(spread(part(spare, other)), scores, ranks, ranks + 1.0)
+            ranks = where_less(broadcast(part(spare, other)), scores, ranks, ranks + 1.0)
         for other in range(first, min(first + WIDTH, nodes)):
-            rival = spread(part(spare, other))
-            later, earlier = where_less(scores, rival, 1.0, 0.0), where_less(rival, scores, 0.0, 1.0)
+            other_score = broadcast(part(spare, other))
+            later, earlier = where_less(scores, other_score, 1.0, 0.0), where_less(other_score, scores, 0.0, 1.0)
             ranks += where_less(lanes, (other - first + 1) * PATIENTS, later, earlier)
         for other in range(first + WIDTH, nodes):
-            ranks = where_less(scores, spread(part(spare, other)), ranks + 1.0, ranks)
+            ranks = where_less(scores, broadcast(part(spare, other)), ranks + 1.0, ranks)
         store(spare, last, where_less(ranks, keep, 1.0, 0.0))
         for node in range(first, min(first + WIDTH, nodes)):
             add_to(levels, node, part(spare, last * WIDTH + node - first))
@@ -51,16 +52,16 @@ def pool(nodes: int, block: int, levels: LaneArray, trace: Trace) -> None:
         store(trace.kept, node, kept)
         store(trace.gates, node, tanh(load(trace.gates, node)) * kept)
     for node in range(nodes):
-        store(trace.pooled, node, load(trace.hidden, node) * spread(load(trace.gates, node)))
+        store(trace.pooled, node, load(trace.hidden, node) * broadcast(load(trace.gates, node)))
 
 
 @inner
-def pool_back(p: Floats, edges: Edges, nodes: int, trace: Trace, room: Room, gradients: LaneArray) -> None:
-    """From the room's ``of_nodes``, the gradient of the pooled nodes, to its ``of_hidden``."""
-    spare, of_pooled, of_bias = room.spare, room.of_nodes, full(trace.gates, 0.0)
+def pool_back(p: Floats, edges: Edges, nodes: int, trace: Trace, scratch: Scratch, gradients: LaneArray) -> None:
+    """From the scratch's ``of_nodes``, the gradient of the pooled nodes, to its ``of_hidden``."""
+    spare, of_pooled, of_bias = scratch.spare, scratch.of_nodes, full(trace.gates, 0.0)
     for node in range(nodes):
         gate = load(trace.gates, node)
-        of_score = fold(load(of_pooled, node) * load(trace.hidden, node)) * (load(trace.kept, node) - gate * gate)
+        of_score = row_sum(load(of_pooled, node) * load(trace.hidden, node)) * (load(trace.kept, node) - gate * gate)
         set_part(spare, node, of_score)
         set_part(spare, nodes + node, full(trace.gates, 0.0))
         of_bias += of_score
@@ -69,11 +70,15 @@ def pool_back(p: Floats, edges: Edges, nodes: int, trace: Trace, room: Room, gra
             set_part(spare, nodes + edges.sources[edge], part(spare, nodes + edges.sources[edge]) + part(spare, node))
     of_own = of_neighbours = full(spare, 0.0)
     for node in range(nodes):
-        own, passed, hidden = spread(part(spare, node)), spread(part(spare, nodes + node)), load(trace.hidden, node)
+        own, passed, hidden = (
+            broadcast(part(spare, node)),
+            broadcast(part(spare, nodes + node)),
+            load(trace.hidden, node),
+        )
         of_own += own * hidden
         of_neighbours += passed * hidden
         through_score = own * weights(p, SCORE_OWN) + passed * weights(p, SCORE_NEIGHBOURS)
-        store(room.of_hidden, node, load(of_pooled, node) * spread(load(trace.gates, node)) + through_score)
+        store(scratch.of_hidden, node, load(of_pooled, node) * broadcast(load(trace.gates, node)) + through_score)
     add_to(gradients, SCORE_OWN, of_own)
     add_to(gradients, SCORE_NEIGHBOURS, of_neighbours)
-    add_to(gradients, SCORE_BIAS, spread(of_bias))
+    add_to(gradients, SCORE_BIAS, broadcast(of_bias))

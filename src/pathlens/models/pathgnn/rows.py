@@ -1,7 +1,7 @@
 """A row is the eight features of one node for a vector of patients: one value of `WIDTH` times `PATIENTS` lanes.
 
 A part is one feature of a row. Parts are numbered through an array, so that part ``8 * i + k`` is feature k of
-row i. Elementwise steps work on whole rows, and `spread` and `fold` go between rows and parts.
+row i. Elementwise steps work on whole rows, and `broadcast` and `row_sum` go between rows and parts.
 """
 
 from typing import Any
@@ -10,7 +10,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from pathlens.models.lanes import LaneArray, Lanes, LanesType, add_to, element_type, full, inline, load, repeat
+from pathlens.models.compute.jit import inline
+from pathlens.models.compute.lanes import LaneArray, Lanes, LanesType, add_to, element_type, full, load, repeat
 from pathlens.models.pathgnn.architecture import WIDTH
 from pathlens.values.arrays import Floats
 
@@ -49,8 +50,8 @@ def set_part(typer: Any, rows: Any, index: Any, value: Any) -> Any:
 
 
 @intrinsic
-def spread(typer: Any, value: Any) -> Any:
-    """``spread(part)``: a row with that part as every feature."""
+def broadcast(typer: Any, value: Any) -> Any:
+    """``broadcast(part)``: a row with that part as every feature."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return _shuffle(builder, args[0], args[0], list(range(PATIENTS)) * WIDTH)
@@ -59,8 +60,8 @@ def spread(typer: Any, value: Any) -> Any:
 
 
 @intrinsic
-def fold(typer: Any, row: Any) -> Any:
-    """``fold(row)``: the sum of its parts."""
+def row_sum(typer: Any, row: Any) -> Any:
+    """``row_sum(row)``: the sum of its parts."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         value = args[0]
@@ -93,7 +94,7 @@ def dense(parameters: Floats, at: int, inputs: LaneArray, first: int, count: int
     """The ``count`` parts from row ``first`` of the inputs, times the matrix in the parameter rows from ``at``."""
     row = full(inputs, 0.0)
     for index in range(count):
-        row += weights(parameters, at + index) * spread(part(inputs, first * WIDTH + index))
+        row += weights(parameters, at + index) * broadcast(part(inputs, first * WIDTH + index))
     return row
 
 
@@ -107,6 +108,6 @@ def dense_back(
         column, gradient = weights(parameters, at + index), full(inputs, 0.0)
         for row in range(rows):
             here, of_output = row * WIDTH + index, load(of_outputs, row)
-            gradient += of_output * spread(part(inputs, here))
-            set_part(of_inputs, here, part(of_inputs, here) + fold(column * of_output))
+            gradient += of_output * broadcast(part(inputs, here))
+            set_part(of_inputs, here, part(of_inputs, here) + row_sum(column * of_output))
         add_to(gradients, at + index, gradient)

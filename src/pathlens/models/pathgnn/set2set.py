@@ -1,9 +1,10 @@
 """Set2Set (Vinyals et al. 2016) for one graph, forward and backward: an LSTM asks, and attention reads."""
 
-from pathlens.models.lanes import LaneArray, add_to, exp, full, inline, inner, load, store, tanh
+from pathlens.models.compute.jit import inline, inner
+from pathlens.models.compute.lanes import LaneArray, add_to, exp, full, load, store, tanh
 from pathlens.models.pathgnn.architecture import STEPS, WIDTH
-from pathlens.models.pathgnn.layout import CELL, GATE_ROWS, GATE_VALUES, GATES, QUERY, READ, STEP_ROWS, Room, Trace
-from pathlens.models.pathgnn.rows import dense, dense_back, fold, part, set_part, spread, weights
+from pathlens.models.pathgnn.layout import CELL, GATE_ROWS, GATE_VALUES, GATES, QUERY, READ, STEP_ROWS, Scratch, Trace
+from pathlens.models.pathgnn.rows import broadcast, dense, dense_back, part, row_sum, set_part, weights
 from pathlens.values.arrays import Floats
 
 _INPUT, _FORGET, _CANDIDATE, _OUTPUT = range(GATE_VALUES, GATE_VALUES + 4)
@@ -48,14 +49,14 @@ def read(p: Floats, nodes: int, trace: Trace) -> None:
         norm, row = full(attention, 0.0), full(pooled, 0.0)
         # Queries and nodes lie within 1 of zero, so no logit passes 8 and softmax needs no shift.
         for node in range(nodes):
-            store(attention, node, fold(query * load(pooled, node)))
+            store(attention, node, row_sum(query * load(pooled, node)))
         for node in range(nodes):
             store(attention, node, exp(load(attention, node)) * load(trace.kept, node))
             norm += load(attention, node)
         share = 1.0 / norm
         for node in range(nodes):
             store(attention, node, load(attention, node) * share)
-            row += spread(load(attention, node)) * load(pooled, node)
+            row += broadcast(load(attention, node)) * load(pooled, node)
         store(memory, step * STEP_ROWS + READ, row)
 
 
@@ -83,19 +84,21 @@ def _ask_back(p: Floats, step: int, memory: LaneArray, of: LaneArray, gradients:
 
 
 @inner
-def read_back(p: Floats, nodes: int, trace: Trace, room: Room, gradients: LaneArray) -> None:
-    """From the query and read in the room's ``of_memory``, add to its ``of_nodes``."""
-    pooled, memory, of = trace.pooled, trace.memory, room.of_memory
+def read_back(p: Floats, nodes: int, trace: Trace, scratch: Scratch, gradients: LaneArray) -> None:
+    """From the query and read in the scratch's ``of_memory``, add to its ``of_nodes``."""
+    pooled, memory, of = trace.pooled, trace.memory, scratch.of_memory
     store(of, CELL, 0.0)
     for step in range(STEPS - 1, -1, -1):
         attention, of_query = trace.attention[step * nodes :], load(of, QUERY)
-        expected = fold(load(of, READ) * load(memory, step * STEP_ROWS + READ))
+        expected = row_sum(load(of, READ) * load(memory, step * STEP_ROWS + READ))
         for node in range(nodes):
             weight, value = load(attention, node), load(pooled, node)
-            of_logit = spread(weight * (fold(load(of, READ) * value) - expected))
+            of_logit = broadcast(weight * (row_sum(load(of, READ) * value) - expected))
             of_query += of_logit * value
             add_to(
-                room.of_nodes, node, spread(weight) * load(of, READ) + of_logit * load(memory, step * STEP_ROWS + QUERY)
+                scratch.of_nodes,
+                node,
+                broadcast(weight) * load(of, READ) + of_logit * load(memory, step * STEP_ROWS + QUERY),
             )
         store(of, QUERY, of_query)
         _ask_back(p, step, memory, of, gradients)

@@ -1,0 +1,1 @@
+"""Sample sheets: outcomes, covariates and patients, joined to the matrices."""

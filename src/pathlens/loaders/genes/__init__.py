@@ -1,0 +1,1 @@
+"""The identifiers of genes, and their species."""

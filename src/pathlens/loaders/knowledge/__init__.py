@@ -1,0 +1,1 @@
+"""Pathways, gene sets and topologies in each of their formats."""

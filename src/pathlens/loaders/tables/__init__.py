@@ -1,0 +1,1 @@
+"""Tables in every format and tool's layout, and the matrices in them."""

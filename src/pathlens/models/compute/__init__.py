@@ -1,0 +1,1 @@
+"""What makes arithmetic fast: compiled kernels, SIMD lanes, threads and clusters."""

@@ -1,0 +1,1 @@
+"""From attributions to a network's importances and shares."""

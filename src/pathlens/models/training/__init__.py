@@ -1,0 +1,1 @@
+"""What both networks share: preparation, folds, losses and ensembles."""

@@ -1,0 +1,1 @@
+"""Controls, and the scores of held-out samples."""

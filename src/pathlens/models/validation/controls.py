@@ -1,0 +1,127 @@
+"""Models that know no pathways, on the same folds and inputs as the one that does."""
+
+import warnings
+from collections.abc import Callable
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from pathlens.errors import InputError
+from pathlens.models.compute.parallel import in_threads
+from pathlens.models.training.linear import apply_linear, fit_linear, ridge
+from pathlens.models.training.objective import Loss, predictions, residuals
+from pathlens.models.training.preprocessing import CLINICAL, observed
+from pathlens.models.training.split import Split
+from pathlens.progress import task
+from pathlens.values.arrays import Floats
+
+_Control = Callable[[Split, int], Floats]
+"""A fold's predictions for the samples that it left out."""
+
+
+def check_boosters() -> None:
+    if not (find_spec("lightgbm") and find_spec("xgboost")):
+        raise InputError(
+            "--baselines all needs LightGBM and XGBoost: in the pathlens folder, run `pip install '.[baselines]'`."
+        )
+
+
+def _ridge_on(split: Split, fold: int, x: Floats, covariates: int) -> Floats:
+    samples, rows = split.samples, split.trains[fold]
+    about = {"strata": samples.strata[rows], "groups": samples.groups[rows]}
+    new, targets = x[split.left_out[fold]], split.targets(fold)[rows]
+    return predictions(
+        split.loss, ridge(split.loss, x[rows], targets, new, outputs=samples.outputs, covariates=covariates, **about)
+    )
+
+
+def _ridge(split: Split, fold: int) -> Floats:
+    return _ridge_on(split, fold, split.views[fold], split.samples.covariates)
+
+
+def _gaps(split: Split, fold: int) -> Floats:
+    samples = split.samples
+    return ~observed(split.preprocessings[fold], samples.blocks, samples.values)[samples.blocks != CLINICAL].T
+
+
+def _missingness(split: Split, fold: int) -> Floats:
+    gaps = _gaps(split, fold).astype(np.float32)
+    trained = gaps[split.trains[fold]]
+    x = (gaps - trained.mean(0)) / np.maximum(trained.std(0), 0.1)
+    if split.samples.absent is not None:
+        x[np.ix_(split.left_out[-1], split.samples.absent[: x.shape[1]])] = 0
+    return _ridge_on(split, fold, x, 0)
+
+
+def _covariates(split: Split, fold: int) -> Floats:
+    clinical, rows = split.clinical(fold), split.trains[fold]
+    coefficients = fit_linear(split.loss, clinical[rows], split.targets(fold)[rows], split.samples.outputs)
+    return predictions(split.loss, apply_linear(coefficients, clinical[split.left_out[fold]]))
+
+
+def _library(module: str, classifier: str, regressor: str, **options: Any) -> _Control:
+    """An estimator with scikit-learn's interface. For censored times it regresses on martingale residuals."""
+
+    def control(split: Split, fold: int) -> Floats:
+        rows, classes = split.trains[fold], split.loss == Loss.SOFTMAX
+        x, new, targets = split.views[fold][rows], split.views[fold][split.left_out[fold]], split.targets(fold)[rows]
+        # Trees read a feature at a time.
+        x = np.asfortranarray(x)
+        estimator = getattr(import_module(module), classifier if classes else regressor)(**options)
+        for name, value in (("random_state", split.settings.seed), ("n_neighbors", min(5, len(rows)))):
+            if name in estimator.get_params():
+                estimator.set_params(**{name: value})
+        if not classes:
+            return estimator.fit(x, residuals(split.loss, np.zeros((len(x), 1)), targets)[:, 0]).predict(new)[:, None]
+        present, labels = np.unique(targets[:, 0].astype(int), return_inverse=True)
+        chances = np.zeros((len(new), split.samples.outputs))
+        estimator.fit(x, labels)
+        if hasattr(estimator, "predict_proba"):
+            chances[:, present] = estimator.predict_proba(new)
+        else:
+            margins = estimator.decision_function(new)
+            chances[:, present] = predictions(
+                Loss.SOFTMAX, np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
+            )
+        return chances
+
+    return control
+
+
+_FOREST = _library(
+    "sklearn.ensemble", "RandomForestClassifier", "RandomForestRegressor", n_estimators=200, max_features="sqrt"
+)
+_PAPERS = {
+    "svm": _library("sklearn.svm", "SVC", "SVR"),
+    "knn": _library("sklearn.neighbors", "KNeighborsClassifier", "KNeighborsRegressor"),
+    "lightgbm": _library("lightgbm", "LGBMClassifier", "LGBMRegressor", verbose=-1, n_jobs=1),
+    "xgboost": _library("xgboost", "XGBClassifier", "XGBRegressor", n_jobs=1),
+}
+
+
+def control_predictions(split: Split) -> dict[str, Floats]:
+    """Each control's predictions ``[sample, output]``. Those with nothing to go on are left out."""
+    controls: dict[str, _Control] = {"ridge": _ridge, "forest": _FOREST}
+    if split.samples.covariates:
+        controls["covariates"] = _covariates
+    if _gaps(split, split.final)[split.trains[-1]].any():
+        controls["missingness"] = _missingness
+    if split.settings.baselines == "all":
+        controls |= _PAPERS
+    folds = [fold for fold, rows in enumerate(split.left_out) if len(rows)]
+    jobs = [(name, fold) for name in controls for fold in folds]
+    held_out: dict[str, Floats] = {name: np.empty((len(split.folds), split.samples.outputs)) for name in controls}
+    import_module("sklearn.ensemble")
+    with task("Training the controls", len(jobs)) as advance, threadpool_limits(1), warnings.catch_warnings():
+        # LightGBM makes up names for the features, then scikit-learn warns that new samples lack them.
+        warnings.filterwarnings("ignore", "X does not have valid feature names")
+        for (name, fold), predicted in zip(
+            jobs, in_threads(lambda job: controls[job[0]](split, job[1]), jobs), strict=True
+        ):
+            centre, sd = split.number_scale(fold)
+            held_out[name][split.left_out[fold]] = centre + sd * predicted
+            advance(1)
+    return held_out

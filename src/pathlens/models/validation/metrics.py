@@ -1,0 +1,141 @@
+"""How well held-out samples were predicted, with intervals from resampling patients.
+
+Every metric takes ``weights[resample, sample]``, whose first row is all ones, and gives a value for each row.
+"""
+
+import numpy as np
+
+from pathlens.values.arrays import Bools, Floats, Ints
+from pathlens.values.cohort import Kind, Outcome
+from pathlens.values.run import Score
+
+RESAMPLES = 1000
+LEADING: dict[Kind, str] = {"classes": "roc_auc", "number": "r2", "time": "c_index"}
+_TITLES = {"roc_auc": "ROC-AUC", "r2": "R²", "c_index": "C-index"}
+_BINS = 10
+
+
+def resampled(groups: Ints, seed: int) -> Floats:
+    """A patient's samples are drawn together, so repeated samples do not narrow an interval."""
+    _, patient = np.unique(groups, return_inverse=True)
+    count = patient.max() + 1
+    draws = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), RESAMPLES)
+    return np.vstack([np.ones(count), draws])[:, patient]
+
+
+def _ratio(above: Floats, below: Floats) -> Floats:
+    return np.divide(above, below, out=np.full(np.shape(below), np.nan), where=below > 0)
+
+
+def concordance(scores: Floats, times: Floats, events: Bools, folds: Ints, weights: Floats) -> Floats:
+    """The share of comparable pairs in which the earlier event has the higher score: Harrell's C, and ROC-AUC.
+
+    Only samples of one fold are compared, since each fold has its own model.
+    """
+    right, pairs = np.zeros(len(weights)), np.zeros(len(weights))
+    for fold in np.unique(folds):
+        rows = np.flatnonzero(folds == fold)
+        for first in np.array_split(rows[events[rows]], 1 + len(rows) // 1000):
+            later = times[first, None] < times[rows]
+            later |= (times[first, None] == times[rows]) & ~events[rows]
+            wins = later * (np.sign(scores[first, None] - scores[rows]) + 1) / 2
+            for total, counts in ((right, wins), (pairs, later)):
+                total += ((weights[:, first] @ counts) * weights[:, rows]).sum(1, dtype=np.float64)
+    return _ratio(right, pairs)
+
+
+def average_precision(scores: Floats, inside: Bools, weights: Floats) -> Floats:
+    order = np.argsort(-scores, kind="stable")
+    ends = np.flatnonzero(np.append(np.diff(scores[order]), 1))
+    hits, called = ((weights * part)[:, order].cumsum(1)[:, ends] for part in (inside, 1))
+    return _ratio((np.diff(hits, axis=1, prepend=0) * np.nan_to_num(_ratio(hits, called))).sum(1), hits[:, -1])
+
+
+def _class_metrics(outcome: Outcome, chances: Floats, folds: Ints, weights: Floats) -> dict[str, Floats]:
+    """With two classes the positive one's; with more, the mean over classes, and each class's own too."""
+    count, everybody = len(outcome.classes), weights.sum(1)
+    truth, called = outcome.values[:, None] == np.arange(count), np.eye(count, dtype=bool)[chances.argmax(1)]
+    hits, sizes, calls = weights @ (truth & called), weights @ truth, weights @ called
+    scored = [1] if count == 2 else np.flatnonzero(truth.any(0)).tolist()
+    each = {
+        "precision": np.nan_to_num(_ratio(hits, calls)),
+        "recall": _ratio(hits, sizes),
+        "f1": _ratio(2 * hits, sizes + calls),
+    }
+    bins = np.eye(_BINS)[np.minimum((chances.max(1) * _BINS).astype(int), _BINS - 1)]
+    gaps = weights @ (bins * (chances.max(1) - (truth & called).any(1))[:, None])
+    overall = {
+        "roc_auc": np.mean(
+            [concordance(chances[:, c], ~truth[:, c], truth[:, c], folds, weights) for c in scored], axis=0
+        ),
+        "pr_auc": np.mean([average_precision(chances[:, c], truth[:, c], weights) for c in scored], axis=0),
+        "accuracy": hits.sum(1) / everybody,
+        "balanced_accuracy": each["recall"][:, truth.any(0)].mean(1),
+        **{name: values[:, scored].mean(1) for name, values in each.items()},
+        "brier": weights @ ((chances - truth) ** 2).sum(1) / everybody / (2 if count == 2 else 1),
+        "calibration_error": np.abs(gaps).sum(1) / everybody,
+    }
+    return overall | {
+        f"{name}:{outcome.classes[c]}": values[:, c] for name, values in each.items() for c in scored if count > 2
+    }
+
+
+def metrics(outcome: Outcome, predicted: Floats, folds: Ints, weights: Floats) -> dict[str, Floats]:
+    """``predicted[sample, output]`` are probabilities, numbers or log hazards."""
+    if outcome.kind == "classes":
+        return _class_metrics(outcome, predicted, folds, weights)
+    if outcome.kind == "time":
+        return {"c_index": concordance(predicted[:, 0], outcome.times, outcome.events == 1, folds, weights)}
+    share, errors = weights / weights.sum(1, keepdims=True, dtype=np.float64), predicted[:, 0] - outcome.values
+    centred = outcome.values - outcome.values.mean()
+    variance = share @ centred**2 - (share @ centred) ** 2
+    return {
+        "r2": 1 - _ratio(share @ errors**2, variance),
+        "rmse": np.sqrt(share @ errors**2),
+        "mae": share @ np.abs(errors),
+    }
+
+
+def _interval(values: Floats) -> tuple[float, float]:
+    drawn = values[1:][~np.isnan(values[1:])]
+    low, high = np.quantile(drawn if len(drawn) else values[:1], [0.025, 0.975])
+    return float(low), float(high)
+
+
+def score_models(
+    predicted: dict[str, Floats], outcome: Outcome, folds: Ints, groups: Ints, seed: int
+) -> tuple[tuple[Score, ...], str]:
+    """Every model's scores, and a sentence on whether the first beat the best of the others."""
+    weights = resampled(groups, seed)
+    by_model = {model: metrics(outcome, values, folds, weights) for model, values in predicted.items()}
+    scores = tuple(
+        Score(model, metric, float(values[0]), *_interval(values))
+        for model, measured in by_model.items()
+        for metric, values in measured.items()
+        if not np.isnan(values[0])
+    )
+    metric = LEADING[outcome.kind]
+    own, *controls = by_model
+    name, ours = {"binn": "BINN", "pathgnn": "PathGNN"}[own], by_model[own][metric]
+    controls = [control for control in controls if not control.startswith(own)]
+    if np.isnan(ours[0]):
+        return scores, f"{_TITLES[metric]} is undefined on these samples."
+    if not controls:
+        return scores, f"{name} reached a {_TITLES[metric]} of {ours[0]:.3f}; no control was run."
+    best = max(controls, key=lambda control: by_model[control][metric][0])
+    theirs = by_model[best][metric]
+    low, high = _interval(ours - theirs)
+    verb = "beat" if low > 0 else "did worse than" if high < 0 else "did not clearly differ from"
+    return scores, (
+        f"{name} {verb} the best control, {best}: {_TITLES[metric]} {ours[0]:.3f} against {theirs[0]:.3f} "
+        f"(95% interval of the difference {low:+.3f} to {high:+.3f})."
+    )
+
+
+def confusion(outcome: Outcome, chances: Floats) -> tuple[tuple[int, ...], ...]:
+    """Counts by true class, then predicted class; empty for other outcomes."""
+    count = len(outcome.classes)
+    if outcome.kind != "classes":
+        return ()
+    cells = np.bincount(outcome.values.astype(int) * count + chances.argmax(1), minlength=count * count)
+    return tuple(map(tuple, cells.reshape(count, count).tolist()))

@@ -1,0 +1,1 @@
+"""Loaded sources, and the networks that Cypher makes of them."""

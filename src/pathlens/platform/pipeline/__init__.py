@@ -1,0 +1,1 @@
+"""The stages of training, a file each. `line` puts them in order."""

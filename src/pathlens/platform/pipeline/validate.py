@@ -1,0 +1,49 @@
+"""Validate: the network's held-out predictions beside those of its controls."""
+
+from dataclasses import dataclass
+
+from pathlens.models.training.ensembles import cross_validate
+from pathlens.models.training.learner import Learner
+from pathlens.models.training.split import Split
+from pathlens.models.validation.controls import control_predictions
+from pathlens.models.validation.metrics import confusion, score_models
+from pathlens.platform.pipeline.build import Built
+from pathlens.platform.pipeline.learn import Learnt, prepare
+from pathlens.values.arrays import Floats, Ints
+from pathlens.values.run import Evaluation
+
+
+@dataclass(frozen=True)
+class Validation:
+    """``predicted`` has each model's ``[sample, output]``: the network's, then the controls'."""
+
+    predicted: dict[str, Floats]
+    cv: Evaluation
+    test: Evaluation | None
+
+
+def validate(built: Built, learnt: Learnt) -> Validation:
+    learner, split, name = learnt.learner, learnt.split, learnt.split.settings.model
+    if split.samples is built.samples:
+        predicted = {name: learnt.predicted} | _controls(learner, split)
+    else:
+        learner, split = prepare(built.structure, built.samples, split.settings)
+        predicted = {name: cross_validate(name, learner, split, final=False)[0]} | _controls(learner, split)
+        predicted[f"{name}_without_covariates"] = learnt.predicted
+    test = _evaluation(split, predicted, split.left_out[-1]) if split.samples.tested else None
+    return Validation(predicted, _evaluation(split, predicted, split.trains[-1]), test)
+
+
+def _controls(learner: Learner, split: Split) -> dict[str, Floats]:
+    if split.settings.baselines == "none":
+        return {}
+    networks = learner.control_networks().items()
+    predicted = {name: cross_validate(name, network, split, final=False)[0] for name, network in networks}
+    return control_predictions(split) | predicted
+
+
+def _evaluation(split: Split, predicted: dict[str, Floats], rows: Ints) -> Evaluation:
+    outcome, groups = split.samples.outcome.of_samples(rows), split.samples.groups[rows]
+    of_rows = {name: values[rows] for name, values in predicted.items()}
+    scores, verdict = score_models(of_rows, outcome, split.folds[rows], groups, split.settings.seed)
+    return Evaluation(len(rows), len(set(groups)), scores, verdict, confusion(outcome, of_rows[split.settings.model]))

@@ -1,0 +1,384 @@
+"""A stored run, as Python users hold it."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pathlens.cypher.runs import missing_run
+from pathlens.errors import InputError, NotFoundError, listing
+from pathlens.loaders.cohort.covariates import encode_covariates
+from pathlens.loaders.cohort.join import aligned
+from pathlens.loaders.cohort.sheets import locate, read_sheet
+from pathlens.loaders.tables.formats import Sheets, Tabular
+from pathlens.loaders.tables.matrix import read_matrix
+from pathlens.models.training.learner import Explanation, Learner
+from pathlens.models.training.objective import predictions
+from pathlens.models.training.preprocessing import prepare_blocks
+from pathlens.platform.pipeline.kinds import learner_of
+from pathlens.platform.runs.prediction import input_values, match_rows
+from pathlens.platform.store.run_folder import RunFolder
+from pathlens.platform.store.workspace import current
+from pathlens.values.arrays import Floats
+from pathlens.values.cohort import Kind, Matrix
+from pathlens.values.options import Arguments, method_takes, take, takes
+from pathlens.values.prepared import Prepared
+from pathlens.values.reading import Reading
+
+if TYPE_CHECKING:
+    import shap
+    import torch
+
+
+@dataclass(frozen=True)
+class NewSamples(Reading, Arguments):
+    matrix: Tabular | Prepared
+    samples: Sheets | None = None
+    _: KW_ONLY
+    also: Mapping[str, Tabular] | None = None
+
+
+@dataclass(frozen=True)
+class _AnySamples(NewSamples):
+    matrix: Tabular | Prepared | Sequence[str] | None = None
+
+
+class Run(RunFolder):
+    """A stored run, with its tables and its model. None of this needs Neo4j.
+
+    `train`, `open_run` and `import_run` give one.
+    """
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.info  # noqa: B018 - it is this run from now on, whichever takes its name
+
+    def __repr__(self) -> str:
+        return f"Run({self.name!r}: {self.info.model} for {self.info.target!r}, {self.info.cv.samples} samples)"
+
+    @property
+    def name(self) -> str:
+        """Unique in its workspace."""
+        return self.info.name
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """A row for each metric of each model, in cross-validation (``cv``) and on the test cohort."""
+        parts = {"cv": self.info.cv, "test": self.info.test}
+        return pd.DataFrame(
+            [{"split": split} | asdict(score) for split, part in parts.items() if part for score in part.scores]
+        )
+
+    @property
+    def features(self) -> pd.DataFrame:
+        """Each row of the matrix, with what it matched or why it was not used."""
+        return self.table("features")
+
+    @property
+    def samples(self) -> pd.DataFrame:
+        """Each sample with its outcome, its fold and what the fold that held it out predicted."""
+        return self.table("samples")
+
+    @property
+    def biomarkers(self) -> pd.DataFrame:
+        """Each input and contrast: importance and evidence beside fold change, its q, the DE score and detection."""
+        return self.table("biomarkers").drop(columns="input")
+
+    @property
+    def units(self) -> pd.DataFrame:
+        """Each unit over all classes. People see those that are ``shown``: one for each input and pathway."""
+        network, importances, evidence = self.network, self.importances, self.evidence
+        columns = {"id": network.ids, "name": network.names, "layer": network.layers, "depth": network.depths}
+        values = {name: getattr(importances, name).mean(0) for name in ("importance", "spread", "adjusted")}
+        values |= {name: np.nan if evidence is None else getattr(evidence, name)[-1] for name in ("gain", "z", "q")}
+        table = pd.DataFrame(columns | {"shown": network.shown == np.arange(len(network.ids))} | values)
+        return table.join(self.table("details").drop(columns="survival", errors="ignore"))
+
+    @cached_property
+    def learner(self) -> Learner:
+        return learner_of(self)
+
+    def inputs_of(self, samples: str | Sequence[str] | None = None) -> Prepared:
+        """The prepared inputs of some training samples, or of all."""
+        known = self._trained_names
+        names = list(known if samples is None else [samples] if isinstance(samples, str) else samples)
+        if unknown := [name for name in names if not isinstance(name, str) or name not in known]:
+            raise NotFoundError(
+                f"Run {self.name!r} has no sample {listing(map(repr, unknown))}. It has {listing(known, 3)}."
+            )
+        return Prepared(self.info.uid, tuple(names), self.fitted.inputs[known.get_indexer(names)])
+
+    @cached_property
+    def _trained_names(self) -> pd.Index:
+        return pd.Index(self.samples["sample"][: len(self.fitted.inputs)])
+
+    @method_takes(NewSamples)
+    def prepare(self, new: NewSamples) -> Prepared:
+        """Read new samples, and scale them as the training samples were. An absent input takes its training mean.
+
+        Parameters
+        ----------
+        matrix
+            The measurements: a path, a DataFrame or AnnData. What is prepared already is only checked.
+        samples
+            A sample sheet, if the run has covariates.
+        also
+            The run's further matrices, by name.
+
+        Returns
+        -------
+        What `predict` and `explain` take without reading it again.
+
+        Examples
+        --------
+        >>> len(pathlens.open_run("demo").prepare(pathlens.demo_cohort()[0]).samples)
+        300
+        """
+        return self._checked(new.matrix) if isinstance(new.matrix, Prepared) else self._read(new.matrix, new)
+
+    def _checked(self, prepared: Prepared) -> Prepared:
+        shape = len(prepared.samples), len(self.fitted.blocks)
+        if prepared.run != self.info.uid or np.shape(prepared.values) != shape or not shape[0]:
+            raise InputError(f"These inputs were not prepared by run {self.name!r}. Give it the matrix itself.")
+        return prepared
+
+    def _read(self, matrix: Tabular, new: NewSamples) -> Prepared:
+        also = new.also
+        info, fitted = self.info, self.fitted
+        # The choices that give a number its meaning carry over; those about one file's layout do not.
+        kept = {name: getattr(info.reading, name) for name in ("zeros", "duplicates", "keep_flagged", "quantity")}
+        reading = take(Reading, new.given, kept)
+        if set(also or ()) != set(info.matrices):
+            raise InputError(
+                f"Run {self.name!r} takes these further matrices: {listing(info.matrices)}. Give each with --also."
+            )
+
+        def fit(turned: Matrix) -> float:
+            return float((match_rows(self.network.inputs, info.sources[0], turned.features) >= 0).sum())
+
+        others = [read_matrix((also or {})[name], reading, name=name) for name in info.matrices]
+        matrices = aligned([read_matrix(matrix, reading, fit=fit), *others])
+        clinical = self._clinical(matrices[0], new.samples, reading)
+        values, absent = input_values(
+            self.network, info.sources[0], fitted.preprocessings, fitted.blocks, matrices, clinical
+        )
+        x = np.where(absent, 0, prepare_blocks(fitted.preprocessings, fitted.blocks, values))
+        return Prepared(info.uid, matrices[0].samples, x)
+
+    def _clinical(self, matrix: Matrix, samples: Sheets | None, reading: Reading) -> Floats:
+        names = [covariate.name for covariate in self.info.covariates]
+        if not names:
+            return np.empty((0, len(matrix.samples)))
+        if samples is None:
+            raise InputError(
+                f"Run {self.name!r} uses the covariates {listing(names)}. Give a sample sheet that has them."
+            )
+        sheet = read_sheet(samples, reading, names[0])
+        listed = locate(matrix.samples, matrix.origin, sheet, reading)
+        if unlisted := [name for name, rows in zip(matrix.samples, listed, strict=True) if not rows]:
+            raise InputError(
+                f"{sheet.origin} does not list {listing(unlisted, 3)}. Add them; their covariates may be empty."
+            )
+        return encode_covariates(sheet, self.info.covariates)[:, [rows[0] for rows in listed]]
+
+    @method_takes(NewSamples)
+    def predict(self, new: NewSamples) -> pd.DataFrame:
+        """Apply the final ensemble to new samples. A sample's result depends on no other sample.
+
+        Parameters
+        ----------
+        matrix
+            The measurements: a path, a DataFrame or AnnData; or the result of `prepare`.
+        samples
+            A sample sheet, if the run has covariates.
+        also
+            The run's further matrices, by name.
+
+        Returns
+        -------
+        A row per sample, as `pathlens.predict` gives it.
+
+        Examples
+        --------
+        >>> run = pathlens.open_run("demo")
+        >>> len(run.predict(run.prepare(pathlens.demo_cohort()[0])))
+        300
+        """
+        inputs, fitted = self.prepare(**new.given), self.fitted
+        outputs = self.learner.outputs(fitted.weights, _array(inputs))
+        predicted = fitted.centre + fitted.sd * predictions(self.learner.loss, outputs, fitted.inverse_temperature)
+        table = prediction_table(self.info.kind, self.info.classes, predicted)
+        return table.set_axis(inputs.samples).reset_index(names="sample")
+
+    def explanations(self, inputs: Prepared) -> Iterator[Explanation]:
+        fitted = self.fitted
+        return self.learner.explain(fitted.weights, _array(self._checked(inputs)), fitted.inputs[fitted.background])
+
+    @method_takes(_AnySamples)
+    def explain(self, which: _AnySamples) -> pd.DataFrame:
+        """Attribute the ensemble's output to each unit: by Deep SHAP for a BINN, by integrated gradients for PathGNN.
+
+        Parameters
+        ----------
+        matrix
+            New samples, as `predict` takes them; or the names of training samples. Left out: all training samples.
+        samples
+            A sample sheet, if the samples are new and the run has covariates.
+        also
+            The run's further matrices, by name.
+
+        Returns
+        -------
+        Signed attributions: a row per sample and class, and a column per unit, by (layer, id, depth).
+
+        Examples
+        --------
+        >>> run = pathlens.open_run("demo")
+        >>> run.explain(run.samples["sample"][0]).index.get_level_values("class").tolist()
+        ['Basal', 'Her2', 'LumA', 'LumB', 'Normal']
+        """
+        given: Any = which.samples if which.matrix is None else which.matrix
+        is_file = isinstance(given, str) and given not in self._trained_names and os.path.isfile(given)  # noqa: PTH113
+        named = isinstance(given, str | list | tuple | pd.Series | pd.Index | None) or np.ndim(given) == 1
+        inputs = self.inputs_of(given) if named and not is_file else self.prepare(**which.given | {"matrix": given})
+        network, blocks = self.network, self.explanations(inputs)
+        return pd.DataFrame(
+            np.concatenate([block.attributions[..., : len(network.ids)] for block in blocks]).reshape(
+                -1, len(network.ids)
+            ),
+            index=pd.MultiIndex.from_product([inputs.samples, self.info.classes], names=["sample", "class"]),
+            columns=pd.MultiIndex.from_arrays(
+                [network.layers, network.ids, network.depths], names=["layer", "id", "depth"]
+            ),
+        )
+
+    def to_shap(self, class_name: str | None = None, layer: int = 0) -> "shap.Explanation":
+        """Give one layer's attributions of the training samples to shap's plots.
+
+        Parameters
+        ----------
+        class_name
+            The class whose output is explained. Left out: the last.
+        layer
+            0 holds the molecules.
+
+        Returns
+        -------
+        A `shap.Explanation`, whose base value is what the layer leaves of the output.
+
+        Examples
+        --------
+        >>> "ESR1" in pathlens.open_run("demo").to_shap("Basal").feature_names
+        True
+        """
+        try:
+            import shap
+        except ImportError:
+            raise InputError("This needs shap: in the pathlens folder, run `pip install '.[shap]'`.") from None
+        index, here = self.info.class_index(class_name), np.flatnonzero(self.network.layers == layer)
+        index = len(self.info.classes) - 1 if index is None else index
+        values = self.explain().to_numpy()[index :: len(self.info.classes), here]
+        rest = self.learner.outputs(self.fitted.weights, self.fitted.inputs)[:, index] - values.sum(1)
+        names = [self.network.names[unit] for unit in here]
+        return shap.Explanation(values, rest, None if layer else self.fitted.inputs[:, here], feature_names=names)
+
+    def to_torch(self, model: int = 0) -> "torch.nn.Module":
+        """Give one model of the ensemble to torch.
+
+        Parameters
+        ----------
+        model
+            Its place in the ensemble.
+
+        Returns
+        -------
+        A module that takes the `values` of what `prepare` gives, or ``run.fitted.inputs``.
+
+        Examples
+        --------
+        >>> import torch
+        >>> run = pathlens.open_run("demo")
+        >>> tuple(run.to_torch()(torch.tensor(run.fitted.inputs)).shape)
+        (300, 5)
+        """
+        return next(self.learner.in_torch().models(self.fitted.weights[model : model + 1]))
+
+
+def _array(inputs: Prepared) -> Floats:
+    return np.array(inputs.values, np.float32, order="C")
+
+
+def open_run(name: "str | Run") -> Run:
+    """Open a stored run. Neo4j is not needed.
+
+    Parameters
+    ----------
+    name
+        The run's name.
+
+    Returns
+    -------
+    The run, with its tables and its model.
+
+    Examples
+    --------
+    >>> pathlens.open_run("demo")
+    Run('demo': binn for 'subtype', 300 samples)
+    """
+    if isinstance(name, Run):
+        return name
+    workspace = current()
+    if name.strip() not in (names := workspace.run_names()):
+        raise missing_run(name, names)
+    return Run(workspace.run_folder(name.strip()))
+
+
+@dataclass(frozen=True)
+class _OfRun:
+    run: str | Run
+
+
+@dataclass(frozen=True)
+class _Prediction(NewSamples, _OfRun):
+    pass
+
+
+@takes(_Prediction)
+def predict(new: _Prediction) -> pd.DataFrame:
+    """Apply a stored run to new samples. A sample's result depends on no other sample.
+
+    Parameters
+    ----------
+    run
+        The run, or its name.
+    matrix
+        The measurements: a path, a DataFrame or AnnData.
+    samples
+        A sample sheet, if the run has covariates.
+    also
+        The run's further matrices, by name.
+
+    Returns
+    -------
+    A row per sample: its `prediction`, which is a class, a number or a log hazard, and for classes the calibrated
+    probabilities ``p_<class>``.
+
+    Examples
+    --------
+    >>> list(pathlens.predict("demo", pathlens.demo_cohort()[0]).columns[:3])
+    ['sample', 'prediction', 'p_Basal']
+    """
+    return open_run(new.run).predict(**{name: value for name, value in new.given.items() if name != "run"})
+
+
+def prediction_table(kind: Kind, classes: Sequence[str], predicted: Floats) -> pd.DataFrame:
+    if kind != "classes":
+        return pd.DataFrame({"prediction": predicted[:, 0]})
+    table = pd.DataFrame(predicted, columns=[f"p_{name}" for name in classes])
+    table.insert(0, "prediction", np.array(classes)[predicted.argmax(1)])
+    return table

@@ -1,0 +1,1 @@
+"""The workspace, and the runs that it keeps."""

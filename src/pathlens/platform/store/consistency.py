@@ -1,0 +1,40 @@
+"""Refuse a run whose parts do not fit together: the kernels trust their indexes."""
+
+import numpy as np
+
+from pathlens.errors import PathlensError
+from pathlens.models.training.preprocessing import CLINICAL
+from pathlens.platform.pipeline.kinds import learner_of
+from pathlens.platform.store.run_folder import RunFolder
+
+
+def check_run(run: RunFolder) -> None:
+    """Read every part."""
+    run.verify()
+    info, network, fitted, topology = run.info, run.network, run.fitted, run.topology
+    units, inputs, outputs = len(network.ids), len(network.inputs), len(info.classes)
+    steps = network.layers[network.targets] - network.layers[network.sources]
+    fits = [
+        (network.layers[:inputs] == 0).all() and network.layers.min() >= 0 and network.layers.max() == len(info.layers),
+        ((network.sources >= 0) & (network.sources < network.targets) & (network.targets >= inputs)).all(),
+        (np.diff(network.targets) >= 0).all() and len(run.table("details")) == units,
+        run.importances.importance.shape == (outputs, units) and run.importances.flow.shape == (outputs, len(steps)),
+        run.evidence is None or run.evidence.q.shape == (outputs + 1, units),
+        fitted.inputs.shape[1] == len(fitted.blocks) == inputs + (fitted.blocks == CLINICAL).sum(),
+        len(run.table("samples")) == len(run.held_out.folds) and run.levels.logs.shape == (inputs, len(fitted.inputs)),
+        len(run.table("features")) == info.features_given and len(run.table("biomarkers")) >= inputs,
+        all(array.dtype == np.float32 for array in (fitted.inputs, *vars(fitted.weights).values())),
+    ]
+    if topology is None:
+        fits.append((steps == 1).all() and (np.diff(network.layers) >= 0).all())
+    else:
+        graphs = [np.searchsorted(topology.starts, ends, "right") for ends in (topology.sources, topology.targets)]
+        inside = (graphs[0] == graphs[1]) & (graphs[0] > 0) & (graphs[0] < len(topology.starts))
+        fits.append(
+            topology.starts[0] == 0
+            and (np.diff(topology.starts) > 0).all()
+            and topology.starts[-1] < 1e7
+            and inside.all()
+        )
+    if not all(fits) or [array.shape[1:] for array in vars(fitted.weights).values()] != learner_of(run).weight_shapes():
+        raise PathlensError(f"The parts of run {info.name!r} do not fit together.")

@@ -1,0 +1,153 @@
+"""A run's folder: its whole record, in JSON, Parquet and safetensors. Nothing is pickled."""
+
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from pyarrow import ArrowException
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
+
+from pathlens.errors import DamagedError, NotFoundError
+from pathlens.values.fitted import Fitted, HeldOut, Levels, Preprocessing, Weights
+from pathlens.values.graphs import Topology
+from pathlens.values.knowledge import Feature
+from pathlens.values.network import Evidence, Importances, Network
+from pathlens.values.run import RunContent, RunInfo
+from pathlens.values.stored.manifest import naming_damage, read_manifest, verified, write_manifest
+from pathlens.values.stored.migrations import FORMAT, Stored, migrations_from, read_record
+from pathlens.values.stored.names import encode, fields_by_name
+
+Arrays = TypeVar("Arrays")
+MANIFEST = "run.json"
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    """Each part is read, checked and brought to today's format when it is first asked for."""
+
+    path: Path
+
+    @cached_property
+    def manifest(self) -> Stored:
+        return read_manifest(self.path / MANIFEST)
+
+    @cached_property
+    def info(self) -> RunInfo:
+        with naming_damage(self.path / MANIFEST):
+            return read_record(self.manifest["run"], self.manifest["format"], self.path / MANIFEST)
+
+    @cached_property
+    def network(self) -> Network:
+        units, edges = self.table("units"), self.table("edges")
+        inputs = units[units["layer"] == 0]
+        described = zip(inputs["id"], inputs["name"], inputs["represents"], inputs["aliases"], strict=True)
+        return Network(
+            inputs=tuple(Feature(id_, name, tuple(keys), tuple(aliases)) for id_, name, keys, aliases in described),
+            ids=tuple(units["id"]),
+            names=tuple(units["name"]),
+            represents=tuple(map(tuple, units["represents"])),
+            layers=units["layer"].to_numpy(),
+            depths=units["depth"].to_numpy(),
+            sources=edges["source"].to_numpy(),
+            targets=edges["target"].to_numpy(),
+        )
+
+    @cached_property
+    def importances(self) -> Importances:
+        return self._arrays("importances", Importances)
+
+    @cached_property
+    def held_out(self) -> HeldOut:
+        return self._arrays("held_out", HeldOut)
+
+    @cached_property
+    def evidence(self) -> Evidence | None:
+        return self._arrays("evidence", Evidence) if self.info.supported else None
+
+    @cached_property
+    def topology(self) -> Topology | None:
+        return self._arrays("topology", Topology) if self.info.model == "pathgnn" else None
+
+    @cached_property
+    def levels(self) -> Levels:
+        return self._arrays("levels", Levels)
+
+    @cached_property
+    def fitted(self) -> Fitted:
+        blocks = range(len(self.info.matrices) + 2)
+        preprocessings = tuple(self._arrays(f"preprocessing_{block}", Preprocessing) for block in blocks)
+        weights = self._arrays("weights", Weights)
+        # Format 1 has no checksums, but training leaves next to no weight at exactly zero.
+        if "files" not in self.manifest and (weights.parameters == 0).mean() > 0.5:
+            raise DamagedError(self.path / "weights.safetensors", "most of its weights are zero")
+        return self._arrays("inputs", Fitted, preprocessings=preprocessings, weights=weights)
+
+    @property
+    def content(self) -> RunContent:
+        """What the graph holds of the run."""
+        signals = self.table("signals") if self.info.model == "pathgnn" else pd.DataFrame()
+        return RunContent(self.info, self.network, self.importances, self.evidence, self.table("details"), signals)
+
+    def table(self, name: str) -> pd.DataFrame:
+        with self._reading(f"{name}.parquet") as path:
+            return pd.read_parquet(path)
+
+    def verify(self) -> None:
+        """Refuse a folder with any file that is not as it was written."""
+        for name in self.manifest.get("files", ()):
+            with self._reading(name):
+                pass
+
+    def _arrays(self, name: str, kind: type[Arrays], **others: Any) -> Arrays:
+        with self._reading(f"{name}.safetensors") as path:
+            stored = {key: array if array.ndim else array.item() for key, array in load_file(path).items()}
+            for step in migrations_from(self.manifest["format"], path):
+                stored = step.arrays(name, stored)
+            return kind(**{field: stored[key] for key, field in fields_by_name(kind).items()}, **others)
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[Path]:
+        info, path = self.info, self.path / Path(name).name
+        if not self.path.is_dir() or RunFolder(self.path).info.uid != info.uid:
+            raise NotFoundError(f"Run {info.name!r} was replaced or deleted after it was opened.")
+        with naming_damage(path, SafetensorError, ArrowException):
+            yield verified(path, self.manifest)
+
+
+def save_run(
+    path: Path, info: RunInfo, network: Network, tables: Mapping[str, pd.DataFrame], arrays: Mapping[str, Any]
+) -> None:
+    """Each of the ``arrays`` that is there is a stored value, and makes one file."""
+    aliases = [feature.aliases for feature in network.inputs]
+    units = {
+        "id": network.ids,
+        "name": network.names,
+        "layer": network.layers,
+        "depth": network.depths,
+        "represents": network.represents,
+        "aliases": aliases + [()] * (len(network.ids) - len(aliases)),
+    }
+    edges = {"source": network.sources, "target": network.targets}
+    for name, table in {**tables, "units": pd.DataFrame(units), "edges": pd.DataFrame(edges)}.items():
+        table.to_parquet(path / f"{name}.parquet", index=False)
+    for name, value in arrays.items():
+        if value is not None:
+            parts = {key: np.asarray(part, order="C") for key, part in encode(value).items()}
+            try:
+                save_file(parts, path / f"{name}.safetensors")
+            except SafetensorError as error:
+                raise OSError(f"Could not write {name}.safetensors: {error}") from None
+    write_manifest(path / MANIFEST, {"format": FORMAT, "run": encode(info)})
+
+
+def rename_copy(folder: RunFolder, name: str) -> None:
+    """Give a copy of a run a name and a uid of its own. It keeps its format."""
+    record = folder.manifest["run"] | {"name": name, "uid": uuid.uuid4().hex}
+    write_manifest(folder.path / MANIFEST, folder.manifest | {"run": record})

@@ -1,0 +1,39 @@
+"""A node of a run, with every value that it may have. GraphQL's type and the columns of tables follow from this."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+def _means(description: str) -> Any:
+    return field(metadata={"description": description})
+
+
+@dataclass(frozen=True)
+class Node:
+    """An input row or a pathway, with values for the chosen class or the mean over classes."""
+
+    id: str = _means("The row's label as given, or the pathway's id.")
+    name: str = _means("Gene symbols, or the pathway's name.")
+    layer: int = _means("0 for inputs. A pathway takes the layer and values of its highest unit.")
+    importance: float = _means("Mean absolute attribution over the samples.")
+    spread: float | None = _means("Its standard deviation over the ensemble; null with one model.")
+    adjusted: float = _means("Importance adjusted for the node's connectivity.")
+    direction: int | None = _means("Sign of the mean attribution in the class less that outside it.")
+    effect: int | None = _means("1 if a higher level, or of its members, raises the class's output; else -1.")
+    contrast: str | None = _means("What the direction compares. With over two classes, choose one.")
+    gain: float | None = _means("Covariance of its held-out attributions with the outcome.")
+    z: float | None = _means("Held-out evidence, standardised; null where none was computed.")
+    q: float | None = _means("Its false discovery rate; null where none was computed.")
+    group: int | None = _means("For a supported pathway, the rank of its group.")
+    carriers: list[str] | None = _means("For a supported pathway, the members that carry it.")
+    ora_q: float | None = _means("For a pathway, the q of over-representation: what counting finds.")
+    ig_z: float | None = _means("PathGNN: importance in SD among the pathways. Over 1.96 is key: a rank, not a test.")
+    measured_genes: int | None = _means("PathGNN: the pathway's genes that were measured.")
+    total_genes: int | None = _means("PathGNN: all genes of its graph.")
+    measured_edges: int | None = _means("PathGNN: its edges between measured genes.")
+    total_edges: int | None = _means("PathGNN: all edges of its graph.")
+    same_as: list[str] | None = _means("PathGNN: the pathways with the same graph, scored once with it.")
+    hazard_ratio: float | None = _means("If it has survival curves: of the high half against the low.")
+    logrank_p: float | None = _means("If it has survival curves: the log-rank test's p.")
+    share: float | None = _means("In a traversal, the part of the start's share that reaches it.")
+    attribution: float | None = _means("In one sample's traversal, its signed attribution for that sample.")

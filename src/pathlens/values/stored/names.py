@@ -1,0 +1,85 @@
+"""The name under which each field is stored. A field may be renamed in the code; its stored name stays.
+
+An entry lists the stored names of a value's fields, with ``stored=field`` where the two differ. Every name must be
+present in what is read, so no default of today stands in for what an older run lacks: `migrations` supplies that.
+"""
+
+from collections.abc import Mapping
+from dataclasses import is_dataclass
+from functools import cache
+from typing import Any, TypeVar, get_args, get_type_hints
+
+from pathlens.values.cohort import Covariate
+from pathlens.values.fitted import Fitted, HeldOut, Levels, Preprocessing, Weights
+from pathlens.values.graphs import Topology
+from pathlens.values.knowledge import Source
+from pathlens.values.network import Evidence, Importances
+from pathlens.values.options import adapter
+from pathlens.values.question import Question
+from pathlens.values.reading import Reading
+from pathlens.values.run import Evaluation, Layer, RunInfo, Score
+from pathlens.values.settings import Settings
+from pathlens.values.survival import Curve, Survival
+
+Value = TypeVar("Value")
+
+STORED: dict[type, str] = {
+    Source: "id database species release checksum namespaces pathways annotations interactions depth",
+    RunInfo: """name uid created version target kind classes covariates matrices censored group_column features_given
+        features_used sources question reading settings layers models cv test absent absent_share supported head_flow
+        rand_by_importance rand_by_de_score""",
+    Covariate: "name kind levels",
+    Question: "target outcome positive contrast time event time_unit horizon covariates group where",
+    Reading: "layout quantity id_column sample_column rows zeros keep_flagged duplicates worksheet",
+    Settings: """model preset seed folds ensemble permutations baselines device scheduler scale normalisation
+        min_detected preparation layers layering heads initial_spread background adjustment min_genes max_genes
+        min_measured edges unmeasured convolution blocks readout norm_epsilon standardise epochs patience halve_at
+        validation final_validation balance batch_size learning_rate weight_decay dropout""",
+    Layer: "inputs outputs edges",
+    Evaluation: "samples patients scores verdict confusion",
+    Score: "model metric value low high",
+    Survival: "hazard_ratio low high p curves",
+    Curve: "group times survival low high at_risk",
+    Preprocessing: "linear normalisation level fill middle reach centre weight",
+    Weights: "parameters means variances",
+    Fitted: "blocks inputs background sharpness=inverse_temperature centre spread=sd",
+    HeldOut: "folds predictions attributions losses",
+    Levels: "logs",
+    Importances: "importance spread adjusted direction effect flow head_flow",
+    Evidence: "gain z q",
+    Topology: "starts sources targets directed member_nodes member_inputs unit_graphs",
+}
+
+
+def fields_by_name(kind: type) -> dict[str, str]:
+    """Each stored name's field."""
+    return {entry.partition("=")[0]: entry.rpartition("=")[2] for entry in STORED[kind].split()}
+
+
+def encode(value: Any) -> Any:
+    """Dataclasses as dictionaries by their stored names, at any depth."""
+    if is_dataclass(value):
+        return {name: encode(getattr(value, field)) for name, field in fields_by_name(type(value)).items()}
+    return list(map(encode, value)) if isinstance(value, tuple) else value
+
+
+@cache
+def _nested(kind: type) -> dict[str, type]:
+    """The fields that hold stored values: one, perhaps one, or a tuple of them."""
+    hints = get_type_hints(kind).items()
+    return {field: inner for field, hint in hints for inner in (hint, *get_args(hint)) if inner in STORED}
+
+
+def _by_field(kind: type, stored: Any) -> Any:
+    if isinstance(stored, tuple):
+        return [_by_field(kind, each) for each in stored]
+    if stored is None:
+        return None
+    values = {field: stored[name] for name, field in fields_by_name(kind).items()}
+    values = {field: tuple(value) if isinstance(value, list) else value for field, value in values.items()}
+    return values | {field: _by_field(inner, values[field]) for field, inner in _nested(kind).items()}
+
+
+def decode(kind: type[Value], stored: Mapping[str, Any]) -> Value:
+    """The checked value of what `encode` gave. Raises KeyError, TypeError or ValueError if it is not that."""
+    return adapter(kind).validate_python(_by_field(kind, stored))

@@ -1,0 +1,136 @@
+"""Our own arithmetic against scipy, statsmodels and scikit-learn."""
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from scipy import stats
+from sklearn import metrics as reference
+from sklearn.linear_model import LogisticRegression
+from statsmodels.stats.multitest import multipletests
+
+from examples import network_of
+from pathlens.models.statistics import biomarkers
+from pathlens.models.statistics.evidence import exchange
+from pathlens.models.statistics.survival import median_split
+from pathlens.models.training.linear import fit_inverse_temperature, fit_linear
+from pathlens.models.training.objective import Loss, measure, predictions
+from pathlens.models.validation.metrics import concordance, metrics, resampled, score_models
+from pathlens.values.cohort import Outcome
+
+RANDOM = np.random.default_rng(0)
+X = RANDOM.normal(size=(120, 3))
+LABELS = (X[:, 0] + RANDOM.normal(size=120) > 0).astype(int)
+TIMES, EVENTS = np.ceil(20 * RANDOM.exponential(np.exp(-X[:, 0]))), (RANDOM.random(120) < 0.7).astype(float)
+ONE_FOLD, EACH = np.zeros(120, int), np.arange(120)
+
+
+def classes(labels):
+    return Outcome("classes", "y", tuple(map(str, range(labels.max() + 1))), labels.astype(float), TIMES, EVENTS)
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_class_metrics_are_scikit_learns_under_any_resampling(count):
+    labels, chances = EACH % count, predictions(Loss.SOFTMAX, (X[:, :count] + np.eye(count)[EACH % count]).round())
+    weights = resampled(EACH // 2, 0)[:3]
+    found, called, average = (
+        metrics(classes(labels), chances, ONE_FOLD, weights),
+        chances.argmax(1),
+        "binary" if count == 2 else "macro",
+    )
+    scores, truth = (chances[:, 1], labels) if count == 2 else (chances, np.eye(3)[labels])
+    for row, weight in enumerate(weights):
+        precision, recall, f1, _ = reference.precision_recall_fscore_support(
+            labels, called, average=average, sample_weight=weight
+        )
+        expected = {
+            "roc_auc": reference.roc_auc_score(truth, scores, sample_weight=weight),
+            "pr_auc": reference.average_precision_score(truth, scores, sample_weight=weight),
+            "balanced_accuracy": reference.balanced_accuracy_score(labels, called, sample_weight=weight),
+        } | {"precision": precision, "recall": recall, "f1": f1}
+        assert {name: found[name][row] for name in expected} == pytest.approx(expected, rel=1e-5)
+
+
+def test_copies_of_a_patient_do_not_narrow_an_interval_and_the_verdict_follows_it():
+    good, blind = (predictions(Loss.SOFTMAX, np.column_stack([0 * each, each])) for each in X.T[:2])
+    once, verdict = score_models({"binn": good, "ridge": blind}, classes(LABELS), ONE_FOLD, EACH, 0)
+    rows = EACH.repeat(4)
+    copied, _ = score_models({"binn": good[rows]}, classes(LABELS).of_samples(rows), ONE_FOLD[rows], rows, 0)
+    assert (copied[0].low, copied[0].high) == pytest.approx((once[0].low, once[0].high))
+    assert verdict.startswith("BINN beat the best control, ridge")
+    assert "did worse" in score_models({"binn": blind, "ridge": good}, classes(LABELS), ONE_FOLD, EACH, 0)[1]
+
+
+def test_the_c_index_without_censoring_is_somers_d():
+    times = TIMES + RANDOM.random(120)
+    found = concordance(X[:, 0], times, np.ones(120, bool), ONE_FOLD, np.ones((1, 120)))
+    assert found[0] == pytest.approx((1 - stats.somersd(times, X[:, 0]).statistic) / 2)
+
+
+def test_linear_models_and_the_cox_loss_are_the_libraries():
+    logits = fit_linear(Loss.SOFTMAX, X, np.column_stack([LABELS, np.ones(120)]), 2)
+    np.testing.assert_allclose(
+        logits[1:, 1] - logits[1:, 0], LogisticRegression(C=2).fit(X, LABELS).coef_[0], atol=5e-3
+    )
+    cox, targets = sm.PHReg(TIMES, X, EVENTS, ties="breslow"), np.column_stack([TIMES, EVENTS])
+    loss, gradients = measure(Loss.COX, X @ [[0.5], [0.1], [-0.2]], targets)
+    assert -120 * loss == pytest.approx(cox.loglike(np.array([0.5, 0.1, -0.2])))
+    np.testing.assert_allclose(-120 * X.T @ gradients[:, 0], cox.score(np.array([0.5, 0.1, -0.2])))
+
+
+def test_overconfident_probabilities_are_softened():
+    logits = np.column_stack([np.zeros(4000), RANDOM.normal(0, 2, 4000)])
+    labels = (RANDOM.random(4000) < predictions(Loss.SOFTMAX, logits)[:, 1]).astype(int)
+    assert fit_inverse_temperature(predictions(Loss.SOFTMAX, 3 * logits), labels) == pytest.approx(1 / 3, abs=0.03)
+
+
+def test_corrections_for_many_tests_are_statsmodels():
+    p = np.concatenate([RANDOM.random(80), RANDOM.random(20) / 500])
+    np.testing.assert_allclose(biomarkers.two_stage(p), multipletests(p, method="fdr_tsbh")[1])
+
+
+def test_differential_expression_is_least_squares_where_measured():
+    logs = np.where(RANDOM.random((4, 120)) < 0.2, np.nan, RANDOM.normal(size=(4, 120)) + LABELS / 2)
+    logs[3, LABELS == 1] = np.nan
+    plain, adjusted = (
+        biomarkers.differential_expression(logs, LABELS.astype(float), clinical, EACH)
+        for clinical in (X[:, :0], X[:, 1:])
+    )
+    for row in range(3):
+        assert plain["p"][row] == pytest.approx(
+            stats.ttest_ind(logs[row, LABELS == 1], logs[row, LABELS == 0], nan_policy="omit").pvalue
+        )
+        fit = sm.OLS(logs[row], sm.add_constant(np.column_stack([LABELS, X[:, 1:]])), missing="drop").fit()
+        assert adjusted.loc[row, ["fold_change", "p"]].tolist() == pytest.approx([fit.params[1], fit.pvalues[1]])
+    assert plain.loc[3].isna().all()
+    copied = biomarkers.differential_expression(
+        logs.repeat(3, 1), LABELS.repeat(3).astype(float), np.empty((360, 0)), EACH.repeat(3)
+    )
+    np.testing.assert_allclose(copied["p"], plain["p"])
+    np.testing.assert_allclose(biomarkers.de_score(np.array([-2, 1]), np.array([0.1, 0.01])), np.hypot(1, 0.5))
+
+
+def test_over_representation_is_fishers_test():
+    network = network_of([0] * 20 + [1, 1], [(unit, 20 + (unit >= 6)) for unit in range(20)])
+    found = biomarkers.over_representation(network, np.isin(np.arange(20), [0, 1, 2, 3, 9]), np.ones(20, bool))
+    assert found["ora_p"][20] == pytest.approx(stats.fisher_exact([[4, 2], [1, 13]], alternative="greater").pvalue)
+
+
+def test_a_median_split_agrees_with_scipy():
+    found, high = median_split(X[:, 0], ONE_FOLD, EACH, TIMES, EVENTS), X[:, 0] > np.median(X[:, 0])
+    sides = [stats.CensoredData.right_censored(TIMES[side], EVENTS[side] == 0) for side in (high, ~high)]
+    assert found.p == pytest.approx(stats.logrank(*sides).pvalue)
+    assert 1 < found.low < found.hazard_ratio < found.high
+    curve, expected = found.curves[0], stats.ecdf(sides[0]).sf
+    np.testing.assert_allclose(curve.survival, expected.evaluate(curve.times))
+    assert (curve.at_risk[0], curve.low[1] < curve.survival[1] < curve.high[1]) == (60, True)
+
+
+def test_outcomes_are_exchanged_as_whole_sequences_between_like_patients():
+    groups = np.repeat(np.arange(40), [1, 2, 3, 4] * 10)
+    order = exchange(np.arange(100), groups, None, np.random.default_rng(0))
+    assert sorted(order) == list(range(100))
+    assert (groups[order] != groups).mean() > 0.7
+    for patient in range(40):
+        given = order[groups == patient]
+        assert given.tolist() == np.flatnonzero(groups == groups[given[0]]).tolist()
+    assert np.corrcoef(X[:, 0], X[exchange(EACH, EACH, X[:, 0], RANDOM), 0])[0, 1] > 0.9

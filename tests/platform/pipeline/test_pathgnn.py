@@ -1,0 +1,172 @@
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+import pathlens
+from encoders import assert_engines_agree
+from examples import PLANTED, QUICK, score, survival_cohort
+from pathlens.errors import InputError, NotFoundError
+from pathlens.models.pathgnn.architecture import Architecture
+from pathlens.models.pathgnn.attribution import member_parts
+from pathlens.platform.knowledge import sources as knowledge
+
+LIPIDS = "R-HSA-8963899"
+
+
+@pytest.fixture(scope="module")
+def real(data, reactome):
+    return pathlens.load("graphite", data / "graphite/reactome_2021_855.tsv.gz")
+
+
+def test_the_planted_pathway_leads_with_its_coverage_and_survival(gnn):
+    best = pathlens.top(gnn, layer=1).iloc[0]
+    assert (best["id"], best["name"], best["effect"]) == (LIPIDS, "Plasma lipoprotein remodeling", -1)
+    assert best[["measured_genes", "total_genes", "measured_edges", "total_edges"]].tolist() == [12, 13, 22, 26]
+    assert (best["ig_z"] > 1.96, best["q"] < 0.1, best["hazard_ratio"] > 1.5) == (True, True, True)
+    assert score(gnn, "cv", "roc_auc") > score(gnn, "cv", "roc_auc", "covariates")
+    assert {"shuffled", "no_edges", "covariates"} <= set(gnn.info.models)
+    curves = pathlens.query('{ run(name: "gnn") { survival { curves { atRisk } } } }')["data"]["run"]["survival"][0][
+        "curves"
+    ]
+    assert (
+        sum(curve["atRisk"][0] for curve in curves)
+        == 160
+        == gnn.info.cv.samples + gnn.info.censored
+        > gnn.info.cv.samples
+    )
+
+
+def test_identical_graphs_are_scored_once_under_all_their_names(gnn):
+    nodes = pathlens.top(gnn, layer=1).set_index("id")
+    assert (len(nodes), len(gnn.topology.starts) - 1, nodes["same_as"]["OWN-2"]) == (8, 7, ["OWN-3"])
+    assert nodes["importance"]["OWN-2"] == nodes["importance"]["OWN-3"] > 0
+
+
+def test_genes_are_traversed_by_membership_and_by_interaction(gnn, planted):
+    nodes = pathlens.downstream(gnn, "APOB").nodes
+    assert nodes["share"].tolist() == pytest.approx([1] * len(nodes))
+    assert {"R-HSA-174824", "R-HSA-382551"} <= set(nodes["id"])
+    walked = pathlens.downstream(gnn, "APOB", via="interactions", min_share=0)
+    assert set(walked.nodes["name"]) == {*PLANTED, "CD14", "TLR4"}
+    assert walked.edges.query("source == 'APOB'")["share"].sum() == pytest.approx(1)
+    assert "APOB" in set(pathlens.upstream(gnn, "APOA1", via="interactions", steps=1, min_share=0).nodes["name"])
+    genes, edges = pathlens.pathway_graph(gnn, LIPIDS)
+    flows = pathlens.upstream(gnn, LIPIDS, min_share=0).edges.set_index("source")["flow"]
+    assert (len(genes), len(edges)) == (12, 22)
+    np.testing.assert_allclose(genes["importance"], flows[genes["id"]])
+    with pytest.raises(InputError, match="is a BINN"):
+        pathlens.downstream(planted, "APOB", via="interactions")
+    with pytest.raises(NotFoundError, match="not a pathway that a PathGNN scored"):
+        pathlens.pathway_graph(gnn, "R-HSA-382551")
+
+
+def test_integrated_gradients_add_up_within_one_percent(gnn):
+    x, module = torch.tensor(gnn.fitted.inputs[:20]), gnn.to_torch()
+    inputs, parts = member_parts(module, x, exact=True)
+    nodes = module.node_values(x)
+    scores, levels = module.engine(module.encoder, nodes)
+    changes = ((scores - module.engine(module.encoder, 0 * nodes, levels)[0]) * module.precision).numpy()
+    sums = parts @ np.eye(7)[module.graph_of[module.members[0]]]
+    assert (np.abs(sums - changes).sum(1) < 0.01 * np.abs(changes).sum(1)).all()
+
+    (found,) = gnn.learner.explain(gnn.fitted.weights[:1], x.numpy(), x.numpy())
+    change = np.diff((module.head(inputs) - module.head(0 * inputs)).numpy())[:, 0] / 2
+    total = found.head_flows[:, 1].sum(1) + found.attributions[:, 1, len(gnn.network.ids) :].sum(1)
+    assert np.abs(total - change).max() < 0.01 * np.abs(change).mean()
+
+
+def test_a_prediction_depends_on_no_other_patient(gnn):
+    matrix, sheet = survival_cohort(20, seed=1)
+    together, alone = (pathlens.predict(gnn, part, sheet)["p_long"] for part in (matrix, matrix.iloc[:, 17:18]))
+    assert alone[0] == pytest.approx(together[17], abs=1e-6)
+
+
+def test_the_papers_protocol_excludes_selects_and_explains_without_covariates(topologies):
+    matrix, sheet = survival_cohort()
+    options = QUICK | {
+        "time": "days",
+        "event": "dead",
+        "horizon": "2y",
+        "covariates": "age,stage",
+        "ensemble": 1,
+        "epochs": 2,
+    }
+    run = pathlens.train(matrix, sheet, model="pathgnn", preset="paper", source=topologies.id, min_genes=5, **options)
+    assert len(run.samples) == sheet["stage"].notna().sum()
+    assert (run.info.models, run.info.covariates) == (("pathgnn", "pathgnn_without_covariates"), ())
+    assert run.topology.starts[-1] == 7 * 13
+
+
+def test_the_geometric_path_that_a_gpu_takes_gives_the_kernels_run(topologies):
+    options = QUICK | {
+        "target": "state",
+        "model": "pathgnn",
+        "source": topologies.id,
+        "min_genes": 5,
+        "ensemble": 1,
+        "epochs": 2,
+    }
+    fused, geometric = (pathlens.train(*survival_cohort(40), device=device, **options) for device in ("cpu", "cpu:0"))
+    np.testing.assert_allclose(geometric.samples["p_ill"], fused.samples["p_ill"], atol=0.01)
+    np.testing.assert_allclose(geometric.importances.importance, fused.importances.importance, atol=0.002)
+
+
+def test_graphs_come_with_or_without_bindings_and_as_geometric_objects(topologies, reactome, monkeypatch):
+    directed, both = (
+        pathlens.graphs(source=topologies.id, pathways=[LIPIDS, "OWN-0"], edges=edges) for edges in ("directed", "all")
+    )
+    assert (directed.to_batch().num_graphs, directed.to_batch().num_edges, both.to_data()[0].num_edges) == (2, 52, 52)
+    with pytest.raises(InputError, match="has 15 to 400 genes"):
+        pathlens.graphs(source=topologies.id)
+    monkeypatch.setattr(knowledge, "_loaded", lambda: [reactome])
+    with pytest.raises(InputError, match="Run `pathlens load graphite`"):
+        pathlens.graphs()
+
+
+def test_the_real_graphs_equal_pandas_and_the_kernel_holds_on_them(data, real):
+    graphs = pathlens.graphs(source=real.id, pathways=data / "graphite/keep_pathways_details.tsv")
+    batch = graphs.to_batch()
+    assert (batch.num_graphs, batch.num_nodes, batch.num_edges) == (855, 48_471, 321_143)
+    raw = pd.read_csv(data / "graphite/reactome_2021_855.tsv.gz", sep="\t", dtype=str).query("direction == 'directed'")
+    found = {
+        (graph.id, graph.molecules[a], graph.molecules[b])
+        for graph in graphs
+        for a, b in zip(graph.sources, graph.targets, strict=True)
+    }
+    assert found == set(zip(raw["pathway_id"], "entrez:" + raw["src"], "entrez:" + raw["dest"], strict=True))
+    assert_engines_agree(
+        (batch.ptr.numpy(), *batch.edge_index.numpy()), Architecture(), torch.randn(48_471, 2, dtype=torch.float64)
+    )
+
+
+def test_a_pathway_planted_on_the_real_graphs_ranks_in_the_top_ten(real):
+    graphs, random = pathlens.graphs(source=real.id), np.random.default_rng(0)
+    # Ten places cannot single out a pathway if more than ten others, such as those of histones, hold most of it.
+    members = [set(graph.molecules) for graph in graphs]
+    distinct = [
+        at
+        for at, own in enumerate(members)
+        if len(own) >= 15 and sum(2 * len(own & other) > len(own) for other in members) <= 10
+    ]
+    genes = sorted({key.removeprefix("entrez:") for graph in graphs for key in graph.molecules})
+    matrix, chosen = (
+        pd.DataFrame(random.normal(size=(len(genes), 96)), genes).add_prefix("S"),
+        graphs[random.choice(distinct)],
+    )
+    matrix.loc[[key.removeprefix("entrez:") for key in chosen.molecules], matrix.columns[::2]] += 1
+    sheet = pd.DataFrame({"sample": matrix.columns, "state": np.arange(96) % 2})
+    options = {name: value for name, value in QUICK.items() if name != "epochs"} | {"ensemble": 3}
+    run = pathlens.train(matrix, sheet, target="state", model="pathgnn", source=real.id, **options)
+    assert chosen.id in set(pathlens.top(run, layer=1, first=10)["id"])
+
+
+def test_a_network_of_bindings_alone_trains_on_a_number(tmp_path):
+    matrix, sheet = survival_cohort(40)
+    pairs = pd.DataFrame({"source": matrix.index[:12], "target": matrix.index[1:13]})
+    pairs.to_csv(tmp_path / "pairs.csv", index=False)
+    source = pathlens.load("sif", tmp_path / "pairs.csv")
+    options = QUICK | {"write_report": True, "permutations": 2, "min_genes": 5, "edges": "all"}
+    run = pathlens.train(matrix, sheet, target="age", model="pathgnn", source=source.id, **options)
+    assert pathlens.top(run, layer=1)[["id", "measured_edges"]].to_numpy().tolist() == [["pairs", 24]]
+    assert len(pathlens.downstream(run, "APOB", via="interactions").nodes) == 1

@@ -21,6 +21,8 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks
 
 results: .venv/installed-dev
+	$(INSTALL) --editable ".[bench]"
+	$(BIN)/python -m benchmarks.known
 	$(BIN)/python -m benchmarks.cohorts
 	$(BIN)/python -m benchmarks.calibration
 

@@ -66,7 +66,7 @@ def time_model(matrix, sheet):
         return learner.fit(split.views, some)[0]
 
     def explain():
-        summarise(learner.network, learner.explain(weights, x, x), x, contrasts(split), "subgraph")
+        summarise(learner.network, learner.explain(weights, x, x), contrasts(split), "subgraph")
 
     weights = fit(jobs[:1])
     explain()

@@ -7,17 +7,24 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
 
 import pathlens
+from pathlens.loaders.tables.matrix import read_matrix
 from pathlens.models.compute.parallel import workers
 from pathlens.models.validation.metrics import metrics
+from pathlens.platform.pipeline.associate import associate
 from pathlens.platform.pipeline.build import build
 from pathlens.platform.pipeline.design import design
+from pathlens.platform.pipeline.find import find
 from pathlens.platform.pipeline.learn import prepare
-from pathlens.platform.pipeline.read import Training, read
+from pathlens.platform.pipeline.read import Training, read as read_study
 from pathlens.platform.store.workspace import current
 
 DATA = Path(os.environ.get("PATHLENS_TEST_DATA", "../shared/data"))
+_INDEX = DATA / "known/index.tsv"
+KNOWN = pd.read_csv(_INDEX, sep="\t", index_col=0) if _INDEX.exists() else pd.DataFrame()
 THREE_YEARS = {"time": "time_days", "event": "event", "horizon": "3y"}
 OUTCOMES = {
     "aki": {"target": "group"},
@@ -31,10 +38,18 @@ OUTCOMES = {
 
 def cohort(name):
     """The paths of a real cohort's matrix and sheet."""
-    folder = DATA / "cohorts" / name
+    folder = DATA / ("known" if name in KNOWN.index else "cohorts") / name
     if not folder.is_dir():
         raise SystemExit(f"{folder} is absent. PATHLENS_TEST_DATA names the folder of real cohorts.")
     return next(folder.glob("matrix.*")), folder / "samples.tsv"
+
+
+def read(name):
+    """A real cohort as tables, with its classes in the column label."""
+    matrix, sheet = cohort(name)
+    values = read_matrix(matrix)
+    about = pd.read_csv(sheet, sep="\t", dtype={"sample": str}).rename(columns={"group": "label"})
+    return pd.DataFrame(values.values, values.features, values.samples), about
 
 
 def machine():
@@ -67,13 +82,29 @@ def scores_of(evaluation, metric="roc_auc"):
     return {score.model: score.value for score in evaluation.scores if score.metric == metric}
 
 
-def prepared(matrix, sheet, **options):
-    """A learner and its folds, for measuring one step of a run."""
+def _up_to_findings(matrix, sheet, options):
     request = Training(matrix, sheet)
     request.given.update(options)
-    study = design(read(request))
-    built = build(study)
-    return prepare(built.structure, built.samples, study.settings)
+    with threadpool_limits(1, "blas"):
+        plan = design(read_study(request))
+        associations = associate(plan)
+        built = build(plan, associations)
+        return plan, associations, built, find(plan, built, associations)
+
+
+def found_in(matrix, sheet, **options):
+    """A run's q of each row and its leaders, for one contrast, without the training that follows them."""
+    plan, associations, built, findings = _up_to_findings(matrix, sheet, options)
+    ids, units = built.structure.network.ids, findings.membership.units
+    leaders = [(ids[units[each.pathway]], each.supported) for each in findings.accounts[0].leaders]
+    q = pd.Series(associations.q[0], plan.study.cohort.matrices[0].features)
+    return q, pd.DataFrame(leaders, columns=["id", "supported"]).astype({"supported": bool})
+
+
+def prepared(matrix, sheet, **options):
+    """A learner and its folds, for measuring one step of a run."""
+    plan, _, built, findings = _up_to_findings(matrix, sheet, options)
+    return prepare(plan, built, findings, built.samples)[:2]
 
 
 def roc_auc(split, predicted):

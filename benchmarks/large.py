@@ -20,11 +20,13 @@ CLIENTS = 32
 STEPS = {
     "Training the controls": "ridge and forest",
     "Training": "the networks",
-    "Weighing": "evidence",
+    "Testing": "tests of molecules",
+    "Finding": "findings",
+    "Weighing": "the folds' evidence",
     "Explaining": "explanation",
     "Writing": "write-back",
     "Drawing": "report",
-    "": "reading, masks, statistics and storing",
+    "": "reading, masks and storing",
 }
 """By the first words of what a command says."""
 

@@ -80,5 +80,5 @@ def topologies(tmp_path_factory, reactome):
 def gnn(topologies):
     """A PathGNN run on simulated survival, with covariates."""
     outcome = {"time": "days", "event": "dead", "horizon": "2y", "covariates": "age,stage"}
-    sizes = {"min_genes": 5, "folds": 3, "ensemble": 2, "permutations": 10, "learning_rate": 0.005}
+    sizes = {"min_genes": 5, "folds": 3, "ensemble": 2, "learning_rate": 0.005}
     return pathlens.train(*survival_cohort(), model="pathgnn", name="gnn", source=topologies.id, **outcome, **sizes)

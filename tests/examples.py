@@ -10,26 +10,33 @@ import neo4j
 import numpy as np
 import pandas as pd
 
-import pathlens
 from pathlens.platform.store.workspace import current
 from pathlens.values.knowledge import Feature
 from pathlens.values.network import Network
 
 PLANTED = ["APOB", "APOA1", "APOC3"]
+GENES = """
+APOB APOA1 APOC3 CD14 TLR4 AADAC ABCC11 ACKR1 ACVR1C ADCY1 ADH1B AIM2 ALDH1L1 AMPD1 ANPEP AQP4 ARHGEF4 ASRGL1
+ATP6V1B1 B4GALNT2 BIRC7 BTNL9 CA3 CACNA2D1 CAMK2B CATSPERB CCL28 CD1A CD3E CDH3 CEMIP CHGB CHRNA6 CITED1 CLDN19 CMA1
+COL10A1 COL4A3 COMP CRABP1 CTLA4 CXCL13 CYP11A1 CYP39A1 DCD DES DLL3 DPF3 DSG3 EDN2 ELOVL3 EPHB1 ESRRG FABP4 FBXO2
+FGF10 FLG FOXA3 FUT9 GAD1 GATA2 GFAP GJB3 GLYATL2 GPD1 GREB1 GRIN1 GSTM2 H1-3 H3C10 HAS1 HLA-DOB HPD HS6ST3 ICAM5
+IGF2BP2 IL1RAPL2 IL36RN IRX2 IVL KCNC3 KCNH2 KCNK2 KIF12 KIT KLK5 KRT13 KRT4 KRT83 LAMB3 LEP LILRB5 LRG1 LY6K MAPT
+MESP1 MMP11 MRC1 MUC1 MUC7 MYO3A NCR3 NIPAL1 NOTUM NPY5R NRXN3 NUDT10 OR2W3 P2RY11 PAX3 PCYT1B PFKFB1 PIP5K1B PLAAT1
+PLIN4 POMC PPP1R3C PRSS21 PTH2R QRFPR RBP1 RGR RIMS1 RORB RYR1 SBSN SCN4A SCUBE3 SERPINA5 SGCG SIRPG SLC18A2 SLC26A7
+SLC38A4 SLC5A11 SLC7A10 SLITRK1 SOX2 SPTSSB ST8SIA2 SULT4A1 TAC1 TDRD9 TH TNFRSF13C TNNI1 TPGS1 TRIM17 TSLP TYRP1
+""".split()  # noqa: SIM905
 QUICK = {"folds": 2, "ensemble": 2, "epochs": 5, "baselines": "none", "permutations": 0, "write_report": False}
 
 
 def planted_cohort(samples=90, seed=0):
     """A log2 matrix of 150 genes and its sheet. The planted genes are higher in the ill."""
     random = np.random.default_rng(seed)
-    others = pd.read_csv(pathlens.demo_cohort()[0], sep="\t", usecols=[0])["gene"][::10]
-    genes = list(dict.fromkeys([*PLANTED, "CD14", "TLR4", *others]))[:150]
     names = [f"S{seed}-{number:03}" for number in range(samples)]
     ill = np.arange(samples) % 2 == 1
-    values = random.normal(20 + np.arange(len(genes))[:, None] % 7, 1, (len(genes), samples))
+    values = random.normal(20 + np.arange(len(GENES))[:, None] % 7, 1, (len(GENES), samples))
     values[: len(PLANTED), ill] += 2
     sheet = pd.DataFrame({"sample": names, "state": np.where(ill, "ill", "healthy")})
-    return pd.DataFrame(values, pd.Index(genes, name="gene"), names), sheet
+    return pd.DataFrame(values, pd.Index(GENES, name="gene"), names), sheet
 
 
 def survival_cohort(samples=160, seed=0):

@@ -27,8 +27,8 @@ def test_the_demo_shows_its_findings_and_the_way_on():
     printed = command("demo").stdout
     for part in (
         "roc_auc",
-        "Top genes",
-        "Top pathways",
+        "Findings: Basal",
+        "Leading molecules",
         "best control",
         "report.html",
         "Downstream of",
@@ -39,6 +39,11 @@ def test_the_demo_shows_its_findings_and_the_way_on():
         assert part in printed
     scores = pathlens.open_run("demo").scores
     assert scores.query("model == 'binn' and metric == 'roc_auc'")["value"].item() > 0.93
+    for name, words, effect in (("Basal", "estrogen", -1), ("LumA", "estrogen", 1), ("LumA", "cell cycle", -1)):
+        leaders = pathlens.groups("demo", class_name=name, first=3).dropna(subset="rank")
+        assert leaders["effect"][leaders["name"].str.lower().str.contains(words)].tolist() == [effect]
+    first = pathlens.downstream("demo", "ESR1").edges.query("source == 'ESR1'").iloc[0]
+    assert (first["target"], first["share"] > 0.5) == ("R-HSA-9018519", True)
 
 
 def test_train_top_traverse_and_predict(files, reactome):

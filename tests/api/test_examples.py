@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import pathlens
-from examples import PLANTED, QUICK, cypher, planted_cohort, score
+from examples import GENES, PLANTED, QUICK, cypher, planted_cohort, score
 
 ROOT = Path(__file__).parents[2]
 DOCS = "".join(path.read_text() for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))])
@@ -39,7 +39,7 @@ def test_the_graphql_examples_give_the_planted_answers(planted, gnn):
     assert set(second["run"]["groups"][0][0]["carriers"]) >= set(PLANTED[:2])
     assert second["run"]["features"] == []
     assert survival["run"]["top"][0]["name"] == "Plasma lipoprotein remodeling"
-    assert set(names(survival["run"]["pathwayGraph"]["genes"][:3])) == set(PLANTED)
+    assert set(names(survival["run"]["pathwayGraph"]["genes"])) == set(GENES[:12])
     assert names(survival["run"]["downstream"]["nodes"])[0] == "APOB"
     assert survival["run"]["survival"][0]["hazardRatio"] > 1.5
     assert all("toll-like" in name.lower() for name in names(knowledge["search"]))

@@ -50,6 +50,7 @@ def test_mypy_knows_each_name_and_option(tmp_path):
     assert {int(line.split(":")[1]) for line in done.stdout.splitlines() if ": error:" in line} == {6, 7, 8, 9, 10}
 
 
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")  # Importing shap.
 def test_every_example_gives_what_it_shows(gnn, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     pathlens.import_run(pathlens.export_run(gnn, "survival.zip"), name="survival")

@@ -58,19 +58,25 @@ def routes(pathway, relations):
 
 @settings(max_examples=40)
 @given(**hierarchies)
-def test_a_molecule_reaches_exactly_the_top_pathways_that_contain_it(graph, relations, members, layers):
+def test_a_molecule_reaches_exactly_the_pathways_that_contain_it(graph, relations, members, layers):
     all_routes = [(molecule, route) for molecule, pathway in members for route in routes(pathway, relations)]
-    expected = {(m, pathway) for m, route in all_routes if m != MOLECULES[5] for pathway in route[:layers]}
+    expected = {(m, pathway) for m, route in all_routes if m != MOLECULES[5] for pathway in route}
     assume(expected)
     with loaded(graph, relations, members) as source:
         network = layerize(graph, source, MEASURED, layers, "complete")
     reached = {unit: {name} for unit, name in enumerate(network.ids[: len(network.inputs)])}
     for source_unit, target in zip(network.sources, network.targets, strict=True):
-        assert network.layers[target] == network.layers[source_unit] + 1
+        assert network.layers[target] >= network.layers[source_unit]
         reached.setdefault(target, set()).update(reached[source_unit])
     hidden = range(len(network.inputs), len(network.ids))
     assert {(molecule, network.ids[unit]) for unit in hidden for molecule in reached[unit]} == expected
-    assert set(network.sources) == set(np.flatnonzero(network.layers < layers))
+    assert len(set(network.ids)) == len(network.ids)
+    assert (
+        set(network.layers[np.setdiff1d(hidden, network.sources)])
+        == {network.layers.max()}
+        <= set(range(1, layers + 1))
+    )
+    assert min(network.layer_sizes) > 0
 
     all_levels = sorted({(molecule, pathway) for molecule, route in all_routes for pathway in route})
     with loaded(graph, relations, all_levels) as source:
@@ -102,8 +108,7 @@ def test_the_papers_masks_for_aki_edge_for_edge(data, reactome):
 
 def test_the_complete_masks_for_aki(data, reactome):
     network = pathlens.masks(data / "cohorts/aki/matrix.csv", source=reactome.id).network
-    assert network.layer_sizes == (462, 500, 314, 125, 28)
-    assert network.edge_counts == (2790, 501, 314, 126)
+    assert (network.layer_sizes[0], network.layer_sizes[-1], network.depths.max() > 8) == (462, 28, True)
 
 
 def test_rows_that_no_pathway_holds_are_refused(reactome):

@@ -90,6 +90,11 @@ class Graph:
             for step in migrations_from(version, f"The graph at {self.uri}"):
                 self.write(methodcaller("run", step.graph_query))
 
+    def ping(self) -> None:
+        """Ask once, with no retries: a database that has stopped says so at once."""
+        with self._translated(), self._session() as session:
+            session.run("RETURN 1").consume()
+
     def read(self, query: str, /, **parameters: Any) -> Any:
         work = neo4j.unit_of_work(timeout=READ_SECONDS)(lambda inner: Transaction(inner).run(query, **parameters))
         with self._translated(), self._session() as session:

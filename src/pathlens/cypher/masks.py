@@ -13,8 +13,15 @@ from pathlens.values.network import Network
 from pathlens.values.settings import Layering
 
 
-def layerize(graph: Graph, source: Source, features: Sequence[Feature], layers: int, layering: Layering) -> Network:
-    """The network of ``layers`` hidden layers over those features that reach a pathway.
+def pathway_sizes(graph: Graph, source: Source) -> dict[str, int]:
+    """The number of genes of each pathway, measured or not."""
+    return dict(graph.read("pathway_sizes", source=source.id))
+
+
+def layerize(
+    graph: Graph, source: Source, features: Sequence[Feature], layers: int, layering: Layering, *, outside: bool = False
+) -> Network:
+    """The network of ``layers`` hidden layers over the features that reach a pathway, and if asked those ``outside``.
 
     Inputs are ordered by their molecules, so neither the order of the rows nor the kind of their identifiers
     changes the arrays.
@@ -35,13 +42,14 @@ def layerize(graph: Graph, source: Source, features: Sequence[Feature], layers: 
         )
     unit_layers, ids, depths, names, members, feeds = zip(*units, strict=True)
     rows = [list(chain.from_iterable(groups)) for groups in members]
-    used, member_sources = np.unique(np.fromiter(chain.from_iterable(rows), int), return_inverse=True)
+    member_rows = np.fromiter(chain.from_iterable(rows), int)
+    used = np.arange(len(ordered)) if outside else np.unique(member_rows)
     inputs = tuple(ordered[row] for row in used)
     hidden = len(inputs) + np.arange(len(units))
     number = dict(zip(zip(unit_layers, ids, depths, strict=True), hidden.tolist(), strict=True))
 
-    fed = [number[layer + 1, id_, depth] for layer, ends in zip(unit_layers, feeds, strict=True) for id_, depth in ends]
-    sources = np.concatenate([member_sources, hidden.repeat(list(map(len, feeds)))])
+    fed = [number[tuple(end)] for ends in feeds for end in ends]
+    sources = np.concatenate([np.searchsorted(used, member_rows), hidden.repeat(list(map(len, feeds)))])
     targets = np.concatenate([hidden.repeat(list(map(len, rows))), np.array(fed, int)])
     count = len(inputs) + len(units)
     targets, sources = np.divmod(np.sort(pd.unique(targets * count + sources)), count)

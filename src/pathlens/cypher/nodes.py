@@ -1,7 +1,7 @@
 """Read a run's nodes: by name, by number, and the top of each layer."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
 from pydantic.alias_generators import to_camel
@@ -10,15 +10,14 @@ from pathlens.cypher.graph import Graph
 from pathlens.errors import InputError, NotFoundError, listing
 from pathlens.values.network import SUPPORTED, alias_of, single_node
 from pathlens.values.node import Node
-from pathlens.values.run import RunInfo
+from pathlens.values.run import METHOD, RunInfo
 from pathlens.values.stored.names import decode
 from pathlens.values.subgraph import Ranking, SampleView
 from pathlens.values.survival import Survival
 
-_DETAILS = [
-    name for name in Node.__annotations__ if name not in {"direction", "effect", "contrast", "share", "attribution"}
-]
-_PROPERTIES = [(name, to_camel(name), f"class{name.title()}") for name in _DETAILS]
+_PROPERTIES = [(name, to_camel(name), to_camel(f"class_{name}")) for name in Node.__annotations__]
+_SIGNED = ("direction", "effect", "fold_change", "by_detection")
+"""These are stored by class alone."""
 
 
 def top(
@@ -37,17 +36,30 @@ def top(
         raise InputError(f"Run {run.name!r} has the layers 0 to {len(run.layers)}, not {layer}.")
     if by not in get_args(Ranking):
         raise InputError(f"Nodes are ranked by {listing(get_args(Ranking))}; not by {by!r}.")
+    if by == "gain" and run.method >= METHOD:
+        raise InputError("Only runs of the older method have a gain. Rank by z.")
     index = run.class_index(class_name)
     units = graph.read("top", uid=run.uid, layer=layer, first=first, offset=offset, index=index, by=by, level=SUPPORTED)
     return [_node(run, unit, index) for unit in units]
 
 
-def groups(graph: Graph, run: RunInfo, first: int, offset: int) -> list[list[Node]]:
-    """Groups of supported pathways, each with its leader first."""
+def groups(
+    graph: Graph, run: RunInfo, first: int, offset: int, class_name: str | None = None, *, unsupported: bool = False
+) -> list[list[Node]]:
+    """The findings of one class, or of each in turn: a leader, then the pathways that it accounts for."""
     check_page(first, offset)
+    indexes: Sequence[int | None] = run.contrasted if class_name is None else [run.class_index(class_name)]
+    if run.method < METHOD:
+        if unsupported or (class_name is not None and len(run.classes) > 2):
+            raise NotFoundError(
+                f"Run {run.name!r} is of the older method, whose groups are the supported ones of all "
+                "classes together. Train it again."
+            )
+        indexes = indexes if class_name is not None else [None]
     return [
-        [_node(run, unit, None) for unit in units]
-        for units in graph.read("groups", uid=run.uid, first=first, offset=offset)
+        [_node(run, unit, index) for unit in units]
+        for index in indexes
+        for units in graph.read("groups", uid=run.uid, first=first, offset=offset, index=index, unsupported=unsupported)
     ]
 
 
@@ -94,16 +106,20 @@ def fetch(
 def _node(
     run: RunInfo, unit: dict[str, Any], index: int | None, share: float | None = None, sample: SampleView | None = None
 ) -> Node:
-    values: dict[str, Any] = {
-        name: unit.get(key) if index is None or each not in unit else unit[each][index]
-        for name, key, each in _PROPERTIES
-    }
-    signed = run.signed_index(index)
-    return Node(
-        **values,
-        direction=None if signed is None else unit["classDirection"][signed],
-        effect=None if signed is None else unit["classEffect"][signed],
-        contrast=None if signed is None else run.contrast(signed),
-        share=share,
-        attribution=None if signed is None or sample is None else sample.attributions[signed][unit["index"]],
-    )
+    signed = unit.get("lead", run.signed_index(None)) if index is None else index
+    values: dict[str, Any] = {}
+    for name, key, by_class in _PROPERTIES:
+        at = signed if name in _SIGNED else index
+        value = unit.get(key) if at is None or by_class not in unit else unit[by_class][at]
+        if name in ("carriers", "carrier_effects") and isinstance(value, str):
+            value = json.loads(value)
+        # A list in Neo4j has no nulls, so NaN stands for one, and 0 for no place.
+        values[name] = None if value != value or (name in ("group", "rank") and not value) else value
+    if signed is not None:
+        values["contrast"] = run.contrast(signed)
+        if run.method >= METHOD and (unit["layer"] or values["effect"]):
+            values["change"] = run.change(values["effect"], signed)
+        if sample is not None and unit["index"] < len(sample.attributions[signed]):
+            values["attribution"] = sample.attributions[signed][unit["index"]]
+    values["share"] = share
+    return Node(**values)

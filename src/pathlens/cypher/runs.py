@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 from pydantic.alias_generators import to_camel
 
 from pathlens.cypher.graph import Graph, Transaction
@@ -133,33 +132,26 @@ def _edge_rows(sources: Ints, targets: Ints, flow: Floats) -> list[tuple[object,
 
 def _unit_rows(content: RunContent) -> list[tuple[dict[str, object], tuple[str, ...]]]:
     """Each unit's properties, and the keys of what it represents."""
-    network, importances = content.network, content.importances
+    network, importances, others = content.network, content.importances, content.others
+    units, none = len(network.ids), [0] * len(others)
     columns: dict[str, Sequence[object]] = {
-        "index": range(len(network.ids)),
-        "id": network.ids,
-        "name": network.names,
-        "layer": network.layers.tolist(),
-        "depth": network.depths.tolist(),
-        "node": network.shown.tolist(),
-        "aliases": network.aliases,
-        "classDirection": importances.direction.T.tolist(),
-        "classEffect": importances.effect.T.tolist(),
+        "index": range(units + len(others)),
+        "id": (*network.ids, *(each.label for each in others)),
+        "name": (*network.names, *(each.name for each in others)),
+        "layer": network.layers.tolist() + none,
+        "depth": network.depths.tolist() + none,
+        "node": [*network.shown.tolist(), *range(units, units + len(others))],
+        "aliases": [*network.aliases, *(each.aliases for each in others)],
     }
-    values = {
-        name: (getattr(importances, name).mean(0), getattr(importances, name))
-        for name in ("importance", "spread", "adjusted")
-    }
-    if content.evidence is not None:
-        values |= {name: (rows[-1], rows[:-1]) for name, rows in vars(content.evidence).items()}
-    for name, (overall, by_class) in values.items():
-        if not np.isnan(overall).all():
-            columns[name], columns[f"class{name.title()}"] = overall.tolist(), by_class.T.tolist()
-    columns |= {
-        to_camel(name): cells
-        for name, cells in pa.Table.from_pandas(content.details, preserve_index=False).to_pydict().items()
-    }
+    for name in ("importance", "spread", "adjusted", "direction"):
+        by_class = np.pad(getattr(importances, name), ((0, 0), (0, len(others))))
+        if not np.isnan(by_class[0, 0]):
+            columns[f"class{name.title()}"] = by_class.T.tolist()
+            columns |= {} if name == "direction" else {name: by_class.mean(0).tolist()}
+    for name, cells in content.details.astype(object).where(content.details.notna(), None).items():
+        columns[to_camel(name)] = [cell.tolist() if isinstance(cell, np.ndarray) else cell for cell in cells]
     rows = [
         {name: cell for name, cell in zip(columns, cells, strict=True) if cell is not None}
         for cells in zip(*columns.values(), strict=True)
     ]
-    return list(zip(rows, network.represents, strict=True))
+    return list(zip(rows, (*network.represents, *(each.molecules for each in others)), strict=True))

@@ -83,10 +83,18 @@ class Covariate:
 
 
 @dataclass(frozen=True)
+class Batch:
+    """A column of the sheet, with each sample's batch as a number."""
+
+    name: str
+    numbers: Ints
+
+
+@dataclass(frozen=True)
 class Cohort:
     """One or several matrices of the same samples, with their outcome and ``clinical[row, sample]`` values.
 
-    ``groups`` number the patients.
+    ``groups`` number the patients, and ``grouped_by`` says how they were told. ``owners`` are their ids, or empty.
     """
 
     matrices: tuple[Matrix, ...]
@@ -95,6 +103,9 @@ class Cohort:
     clinical: Floats
     groups: Ints
     group_column: str | None
+    grouped_by: str
+    owners: tuple[str, ...]
+    batches: tuple[Batch, ...]
 
     @property
     def samples(self) -> tuple[str, ...]:
@@ -104,5 +115,11 @@ class Cohort:
         matrices = tuple(matrix.of_samples(rows) for matrix in self.matrices)
         outcome = self.outcome.of_samples(rows)
         return replace(
-            self, matrices=matrices, outcome=outcome, clinical=self.clinical[:, rows], groups=self.groups[rows]
+            self,
+            matrices=matrices,
+            outcome=outcome,
+            clinical=self.clinical[:, rows],
+            groups=self.groups[rows],
+            owners=tuple(self.owners[row] for row in rows),
+            batches=tuple(Batch(each.name, each.numbers[rows]) for each in self.batches),
         )

@@ -1,7 +1,7 @@
 """What training leaves behind, as plain arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from pathlens.values.arrays import Floats, Ints
 class Preprocessing:
     """The arrays have an entry per feature.
 
-    ``normalisation`` indexes (none, median, mean), and ``level`` is where it puts a sample.
+    ``normalisation`` indexes (none, median, mean, reference). A median or mean puts a sample at ``level``. A reference
+    has the typical value and the SD of the rows ``anchors``. ``counts`` are thinned to ``level`` below the reference.
     """
 
     linear: bool
@@ -23,6 +24,10 @@ class Preprocessing:
     reach: Floats
     centre: Floats
     weight: Floats
+    counts: bool = False
+    anchors: Ints = field(default_factory=lambda: np.empty(0, int))
+    reference: Floats = field(default_factory=lambda: np.empty(0))
+    reference_sd: Floats = field(default_factory=lambda: np.empty(0))
 
 
 @dataclass(frozen=True)
@@ -66,14 +71,19 @@ class Fitted:
 class HeldOut:
     """Each sample as seen by the fold that left it out. A test cohort comes last, as the final ensemble's fold.
 
-    ``predictions`` is ``[model or control, sample, output]``, ``attributions`` ``[sample, output, unit]`` without
-    the test cohort, and ``losses`` ``[fold, model, epoch, 2]``.
+    ``predictions`` is ``[model or control, sample, output]``, and ``losses`` ``[fold, model, epoch, 2]``.
     """
 
     folds: Ints
     predictions: Floats
-    attributions: Floats
     losses: Floats
+
+
+@dataclass(frozen=True)
+class Routes:
+    """The share of its source's value that each edge of a steered BINN takes, ``[channel, edge]``."""
+
+    shares: Floats
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The layered graph of a run, and the importances that training puts on it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -74,6 +74,12 @@ class Network:
         highest = {self.ids[unit]: unit for unit in range(first, len(self.ids))}
         return np.array([*range(first), *(highest[pathway] for pathway in self.ids[first:])])
 
+    def shuffled(self, seed: int) -> "Network":
+        """With the inputs dealt out anew among the same pathways, so that sizes and degrees stay as they are."""
+        places = np.arange(len(self.ids))
+        places[: len(self.inputs)] = np.random.default_rng(seed).permutation(len(self.inputs))
+        return replace(self, sources=places[self.sources])
+
     @cached_property
     def shown_pathways(self) -> Ints:
         """One unit for each pathway."""
@@ -85,22 +91,11 @@ class Importances:
     """What a run explains: arrays of ``[class, unit]``, but ``flow[class, edge]``, ``head_flow[class, layer]``.
 
     ``head_flow`` is the mean absolute attribution that leaves through the head of each hidden layer.
-    ``effect`` is +1 where a higher level of the input, or of a pathway's members, raises that class's output.
     """
 
     importance: Floats
     spread: Floats
     adjusted: Floats
     direction: Ints
-    effect: Ints
     flow: Floats
     head_flow: Floats
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """Arrays of ``[class + 1, unit]``, whose last row is for all classes together."""
-
-    gain: Floats
-    z: Floats
-    q: Floats

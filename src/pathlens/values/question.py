@@ -15,14 +15,17 @@ class Question:
     )
     positive: str | None = Topic.DESIGN(None, "The class of interest; with several classes, it against the rest.")
     contrast: str | None = Topic.MAIN(None, "The classes to compare, as A,B:C. Other samples are left out.")
-    time: str | None = Topic.MAIN(None, "The column of survival or follow-up times.")
-    event: str | None = Topic.MAIN(None, "The column that says whether the event happened.")
+    time: str | None = Topic.MAIN(None, "The column of survival or follow-up times; or two, as A,B.")
+    event: str | None = Topic.MAIN(
+        None, "The column that says whether the event happened; COLUMN=VALUE says by which value."
+    )
     time_unit: Literal["auto", "days", "weeks", "months", "years"] = Topic.DESIGN(
         "auto", "Days, unless the column's name says."
     )
     horizon: str | None = Topic.DESIGN(None, "Such as 3y: predict survival past it, in place of the hazard.")
     covariates: Sequence[str] = Topic.MAIN((), "Clinical columns, such as age,stage.")
     group: str | None = Topic.MAIN(None, "The column of patients, or 'none'. Left out: found by its name.")
+    batch: str | None = Topic.DESIGN(None, "The columns of batches, or 'none'. Left out: found by their names.")
     where: Sequence[str] = Topic.MAIN(
         (), "Keep the samples with COLUMN=VALUE; also !=, <, >, and A,B for several values."
     )

@@ -6,11 +6,13 @@ import pandas as pd
 
 from pathlens.errors import NotFoundError, listing
 from pathlens.values.cohort import Covariate, Kind, contrast_name
-from pathlens.values.knowledge import Source
-from pathlens.values.network import SUPPORTED, Evidence, Importances, Network
+from pathlens.values.knowledge import Feature, Source
+from pathlens.values.network import SUPPORTED, Importances, Network
 from pathlens.values.question import Question
 from pathlens.values.reading import Reading
 from pathlens.values.settings import Settings
+
+METHOD = 2
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,9 @@ def layers_of(network: Network) -> tuple[Layer, ...]:
 class RunInfo:
     """``uid`` tells a run from an earlier one of its name, and ``matrices`` name those beside the first.
 
+    ``method`` numbers the statistics behind z, q and effect. ``design`` states the study's in words, and ``findings``
+    counts those of each contrast. A BINN may be ``steered`` by the evidence.
+
     ``models`` are the pathway model and its controls. ``supported`` counts each layer's nodes with a low q, and is
     empty without evidence. ``head_flow`` is by class, then hidden layer. ``absent`` are the inputs that the test
     cohort lacks, and ``absent_share`` their part of the inputs' importance.
@@ -65,6 +70,11 @@ class RunInfo:
     uid: str
     created: str
     version: str
+    method: int
+    design: tuple[str, ...]
+    rows_tested: int
+    findings: tuple[int, ...]
+    steered: bool
     target: str
     kind: Kind
     classes: tuple[str, ...]
@@ -96,6 +106,24 @@ class RunInfo:
     @property
     def finding(self) -> str:
         """A sentence on what the evidence supports."""
+        if self.method < METHOD:
+            return (
+                f"{self._older_finding} These values come from the older method of pathlens 0.1, which tested held-out "
+                "attributions and is too lenient; train again for today's."
+            )
+        if not self.supported:
+            return "No evidence was computed (--permutations 0), so the ranking may be chance."
+        if not any(self.supported):
+            return f"Nothing is supported at q < {SUPPORTED}: no more differs than chance would give."
+        count, beyond = sum(self.findings), " beyond the covariates" if self.covariates else ""
+        pathways = f"{count:,} pathway findings stand" if count > 1 else f"{'one' if count else 'no'} pathway stands"
+        return (
+            f"{self.supported[0]:,} of {self.rows_tested:,} molecules differ with {self.target}{beyond}, and "
+            f"{pathways} out among them (q < {SUPPORTED})."
+        )
+
+    @property
+    def _older_finding(self) -> str:
         if not self.supported:
             return "No evidence was computed, so the ranking may be chance."
         if not any(self.supported):
@@ -123,14 +151,32 @@ class RunInfo:
         """What a signed value of that class compares."""
         return contrast_name(self.classes, index)
 
+    def change(self, effect: int, index: int) -> str:
+        """An effect for that class in words, such as 'up in Basal'."""
+        way, name = {1: "up", -1: "down", 0: "both ways"}[effect], self.classes[index]
+        if self.kind != "classes":
+            return f"{way} with {'shorter survival' if self.kind == 'time' else name}"
+        if self.question.horizon:
+            return f"{way} in {name} survival"
+        says_nothing = name.isdecimal() or name.lower() in ("yes", "no", "true", "false")
+        return f"{way} in {self.target} {name}" if says_nothing else f"{way} in {name}"
+
+    @property
+    def contrasted(self) -> list[int]:
+        """The classes that have findings of their own. Two classes share theirs."""
+        return [1] if len(self.classes) == 2 else list(range(len(self.classes)))
+
 
 @dataclass(frozen=True)
 class RunContent:
-    """``details`` has a row per unit; ``signals`` has source, target and a flow per class for a PathGNN's genes."""
+    """``others`` are rows that were tested but are no inputs, and ``details`` has a row per unit and then per other.
+
+    ``signals`` has source, target and a flow per class for a PathGNN's genes.
+    """
 
     info: RunInfo
     network: Network
     importances: Importances
-    evidence: Evidence | None
+    others: tuple[Feature, ...]
     details: pd.DataFrame
     signals: pd.DataFrame

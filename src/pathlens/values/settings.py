@@ -27,24 +27,33 @@ class Settings:
     seed: int = Topic.RUN(0, "The same seed gives the same run.", 0, 2**32 - 1)
     folds: int = Topic.VALIDATION(5, "Folds of the cross-validation.", 2, 100)
     ensemble: int = Topic.VALIDATION(20, "Models in each fold's ensemble and in the final one.", 1, 200)
-    permutations: int = Topic.VALIDATION(50, "Permuted outcomes behind z and q; 0 computes no evidence.", 0, 1000)
+    permutations: int = Topic.VALIDATION(
+        200, "Shuffled and rotated outcomes that calibrate q; 0 gives no z and q.", 0, 1000
+    )
     baselines: Literal["none", "default", "all"] = Topic.VALIDATION("default", "The controls; 'all' adds the papers'.")
     device: str = Topic.HARDWARE("cpu", "Where models train: cpu or cuda.")
     scheduler: str | None = Topic.HARDWARE(None, "The address of a Dask scheduler whose workers train the models.")
 
     scale: Literal["auto", "linear", "log"] = Topic.PREPARATION("auto", "The matrix's scale. Linear values are logged.")
     normalisation: Literal["auto", "none", "median", "mean"] = Topic.PREPARATION(
-        "auto", "Bring samples to one level; auto: if counts."
+        "auto",
+        "How samples are brought to one level; auto: by a robust reference. 'none' keeps a shift of all molecules.",
     )
     min_detected: float = Topic.PREPARATION(0.1, "Drop rows detected in a smaller share of the samples.", 0, 1)
     preparation: Preset = Topic.PREPARATION(
         "default", "'paper' handles missing values and covariates as the paper does."
     )
 
-    layers: int = Topic.BINN(4, "Hidden layers.", 1, 20)
-    layering: Layering = Topic.BINN("complete", "'complete' loses no annotation.")
-    heads: Literal["logit", "sigmoid"] = Topic.BINN("logit", "Average the heads' logits, or their sigmoids.")
-    initial_spread: float = Topic.BINN(0.01, "The standard deviation of the first edge weights.", 1e-6, 10)
+    layers: int = Topic.BINN(4, "Hidden layers. What lies deeper in the hierarchy joins the first.", 1, 20)
+    layering: Layering = Topic.BINN(
+        "complete", "'complete': a steered unit for each pathway; 'paper': the paper's masks and network."
+    )
+    heads: Literal["logit", "sigmoid"] = Topic.BINN(
+        "logit", "Paper's layering: average the heads' logits, or their sigmoids."
+    )
+    initial_spread: float = Topic.BINN(
+        0.01, "Paper's layering: the standard deviation of the first edge weights.", 1e-6, 10
+    )
     background: int = Topic.BINN(256, "The most background samples of Deep SHAP.", 1, 1_000_000)
     adjustment: Literal["subgraph", "degree"] = Topic.BINN("subgraph", "The BINN paper's equation 3, or 2.")
 
@@ -72,7 +81,7 @@ class Settings:
 
 
 _PAPER = {"ensemble": 1, "preparation": "paper", "min_detected": 0, "learning_rate": 0.001}
-_PATHGNN = {"permutations": 40, "weight_decay": 0.0001, "dropout": 0.4}
+_PATHGNN = {"weight_decay": 0.0001, "dropout": 0.4}
 PRESETS: dict[tuple[str, str], dict[str, Any]] = {
     ("binn", "default"): {},
     ("binn", "paper"): _PAPER

@@ -111,3 +111,49 @@ def test_classes_and_samples_are_chosen(tmp_path, options, classes, expected):
 def test_a_sheet_that_does_not_fit_is_refused(tmp_path, sheet, options, message):
     with pytest.raises(InputError, match=message):
         cohort(tmp_path, sheet, **options)
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "event"),
+    [
+        ("alive", "no yes yes no", "alive"),
+        ("is_censored", "0 1 1 0", "is_censored"),
+        ("alive_or_dead", "dead alive alive dead", "alive_or_dead"),
+        ("Alive", "Deceased Living Living Deceased", "alive"),
+        ("status", "2 1 1 2", "status"),
+        ("status", "1 2 2 1", "status=1"),
+        ("censor", "0 1 1 0", "censor=0"),
+    ],
+)
+def test_the_event_is_read_as_its_column_means_it(tmp_path, column, cells, event):
+    sheet = f"sample,days,{column}\n" + "".join(f"s{at},9,{cell}\n" for at, cell in enumerate(cells.split(), 1))
+    assert cohort(tmp_path, sheet, time="days", event=event).outcome.events.tolist() == [1, 0, 0, 1]
+
+
+def test_a_column_that_may_mean_either_is_asked_about(tmp_path):
+    with pytest.raises(InputError, match="--event 'censor=VALUE'"):
+        cohort(tmp_path, "sample,days,censor\ns1,9,1\ns2,9,0\n", time="days", event="censor")
+
+
+def test_gdcs_two_columns_of_times_are_joined(tmp_path):
+    sheet = (
+        "sample,vital_status,days_to_death,days_to_last_follow_up\ns1,Dead,90,'--\ns2,Alive,'--,400\ns3,Dead,70,60\n"
+    )
+    for time in ("days_to_death", "days_to_death,days_to_last_follow_up"):
+        assert cohort(tmp_path, sheet, time=time, event="vital_status").outcome.times.tolist() == [90, 400, 70]
+    with pytest.raises(InputError, match="no time for those without the event"):
+        cohort(tmp_path, sheet.replace("last_follow_up", "x"), time="days_to_death", event="vital_status")
+
+
+@pytest.mark.parametrize(
+    "classes",
+    [
+        ("biochemical control", "biochemical AD"),
+        ("before", "after"),
+        ("wild_type", "mutant"),
+        ("uninfected", "TB"),
+        ("ER-", "ER+"),
+    ],
+)
+def test_the_reference_class_comes_first(tmp_path, classes):
+    assert cohort(tmp_path, "sample,state\ns1,{}\ns2,{}\n".format(*classes)).outcome.classes == classes

@@ -8,7 +8,7 @@ import torch
 from dense_binn import dense_binn, random_weights
 from examples import random_network
 from pathlens.models.binn import device_shap
-from pathlens.models.binn.deep_shap import deep_lift, deep_shap
+from pathlens.models.binn.deep_shap import deep_shap
 from pathlens.models.binn.wiring import wire
 from pathlens.models.training.learner import Explanation
 
@@ -78,12 +78,3 @@ def test_torch_explains_as_the_kernel_does(sigmoid, monkeypatch):
     in_torch = explained(sigmoid, 2, explain=partial(device_shap.deep_shap, device="cpu"))[0]
     for name, expected in vars(explained(sigmoid, 2)[0]).items():
         np.testing.assert_allclose(getattr(in_torch, name), expected, atol=1e-5)
-
-
-@pytest.mark.parametrize("sigmoid", [False, True])
-def test_the_quick_attributions_are_deep_shap_against_the_mean_sample(sigmoid):
-    wiring = wire(NETWORK, 3, covariates=1, sigmoid_heads=sigmoid)
-    weights = random_weights(wiring, 2, dtype=np.float32)
-    x = np.random.default_rng(3).normal(size=(70, wiring.inputs + 1)).astype(np.float32)
-    expected = np.concatenate([block.attributions for block in deep_shap(wiring, weights, x, 0 * x[:1])])
-    np.testing.assert_allclose(deep_lift(wiring, weights, x), expected[..., :UNITS], atol=1e-5)

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -26,9 +27,13 @@ JOBS = [
 ]
 
 
+def new_stack(wiring, jobs):
+    return training.new_stack(jobs, partial(training.initial_parameters, wiring, 0.3), wiring.hidden, np.dtype(float))
+
+
 def train_alone_in_torch(wiring, job, steps):
     """Plain torch and its Adam, on the batches and dropout masks that the model's key gives."""
-    start = training.new_stack(wiring, [job], 0.3, np.dtype(float))
+    start = new_stack(wiring, [job])
     module = sparse_binn(wiring, Weights(start.parameters, start.means, start.variances)).train()
     optimiser = torch.optim.Adam(module.parameters(), 0.01, weight_decay=0.001)
     rows, key, gates = job.fit.copy(), start.keys[0], new_batch(wiring, 32, float).gates
@@ -50,7 +55,7 @@ def train_alone_in_torch(wiring, job, steps):
 @pytest.mark.parametrize("sigmoid", [False, True])
 def test_a_stacked_model_equals_the_same_model_trained_alone(sigmoid):
     wiring = wire(random_network(), 3, sigmoid_heads=sigmoid)
-    stack = training.new_stack(wiring, JOBS, 0.3, np.dtype(float))
+    stack = new_stack(wiring, JOBS)
     steps, batch = Steps(int(Loss.SHARES if sigmoid else Loss.SOFTMAX), 32, 0.2, 0.001), new_batch(wiring, 32, float)
     taken = np.array([5, 5, 2, 5])
     for step in range(5):

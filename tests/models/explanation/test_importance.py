@@ -22,13 +22,10 @@ def test_the_ensemble_is_averaged_before_signs_are_dropped():
     members[:, :, 1, 1] = [[1, 1, -2, -2], [-1, -1, 0, 0]]
     flows, heads = np.full((2, 2, 5), -2.0), np.tile([1.0, -3, 4], (2, 2, 1))
     blocks = [Explanation.of(members[:, rows], flows, heads) for rows in (slice(2), slice(2, 4))]
-    found = summarise(
-        NETWORK, blocks, np.array([[1.0, 1], [1, 1], [0, 2], [0, 2]]), np.eye(2)[[0, 0, 1, 1]] - 0.5, "subgraph"
-    )
+    found = summarise(NETWORK, blocks, np.eye(2)[[0, 0, 1, 1]] - 0.5, "subgraph")
     np.testing.assert_allclose(found.importance[1, :2], [2, 0.5])
     np.testing.assert_allclose(found.spread[1, :2], [2**0.5, 0.5**0.5])
     assert found.adjusted[1, 0] == 1
     assert found.direction[1, :3].tolist() == [1, -1, 0]
-    assert found.effect[1, :2].tolist() == [-1, -1]
     assert (found.flow == 2).all()
     assert found.head_flow.tolist() == [[2, 4], [2, 4]]

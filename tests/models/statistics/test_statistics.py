@@ -8,9 +8,7 @@ from sklearn import metrics as reference
 from sklearn.linear_model import LogisticRegression
 from statsmodels.stats.multitest import multipletests
 
-from examples import network_of
 from pathlens.models.statistics import biomarkers
-from pathlens.models.statistics.evidence import exchange
 from pathlens.models.statistics.survival import median_split
 from pathlens.models.training.linear import fit_inverse_temperature, fit_linear
 from pathlens.models.training.objective import Loss, measure, predictions
@@ -88,31 +86,8 @@ def test_corrections_for_many_tests_are_statsmodels():
     np.testing.assert_allclose(biomarkers.two_stage(p), multipletests(p, method="fdr_tsbh")[1])
 
 
-def test_differential_expression_is_least_squares_where_measured():
-    logs = np.where(RANDOM.random((4, 120)) < 0.2, np.nan, RANDOM.normal(size=(4, 120)) + LABELS / 2)
-    logs[3, LABELS == 1] = np.nan
-    plain, adjusted = (
-        biomarkers.differential_expression(logs, LABELS.astype(float), clinical, EACH)
-        for clinical in (X[:, :0], X[:, 1:])
-    )
-    for row in range(3):
-        assert plain["p"][row] == pytest.approx(
-            stats.ttest_ind(logs[row, LABELS == 1], logs[row, LABELS == 0], nan_policy="omit").pvalue
-        )
-        fit = sm.OLS(logs[row], sm.add_constant(np.column_stack([LABELS, X[:, 1:]])), missing="drop").fit()
-        assert adjusted.loc[row, ["fold_change", "p"]].tolist() == pytest.approx([fit.params[1], fit.pvalues[1]])
-    assert plain.loc[3].isna().all()
-    copied = biomarkers.differential_expression(
-        logs.repeat(3, 1), LABELS.repeat(3).astype(float), np.empty((360, 0)), EACH.repeat(3)
-    )
-    np.testing.assert_allclose(copied["p"], plain["p"])
+def test_the_de_score_is_equation_4():
     np.testing.assert_allclose(biomarkers.de_score(np.array([-2, 1]), np.array([0.1, 0.01])), np.hypot(1, 0.5))
-
-
-def test_over_representation_is_fishers_test():
-    network = network_of([0] * 20 + [1, 1], [(unit, 20 + (unit >= 6)) for unit in range(20)])
-    found = biomarkers.over_representation(network, np.isin(np.arange(20), [0, 1, 2, 3, 9]), np.ones(20, bool))
-    assert found["ora_p"][20] == pytest.approx(stats.fisher_exact([[4, 2], [1, 13]], alternative="greater").pvalue)
 
 
 def test_a_median_split_agrees_with_scipy():
@@ -123,14 +98,3 @@ def test_a_median_split_agrees_with_scipy():
     curve, expected = found.curves[0], stats.ecdf(sides[0]).sf
     np.testing.assert_allclose(curve.survival, expected.evaluate(curve.times))
     assert (curve.at_risk[0], curve.low[1] < curve.survival[1] < curve.high[1]) == (60, True)
-
-
-def test_outcomes_are_exchanged_as_whole_sequences_between_like_patients():
-    groups = np.repeat(np.arange(40), [1, 2, 3, 4] * 10)
-    order = exchange(np.arange(100), groups, None, np.random.default_rng(0))
-    assert sorted(order) == list(range(100))
-    assert (groups[order] != groups).mean() > 0.7
-    for patient in range(40):
-        given = order[groups == patient]
-        assert given.tolist() == np.flatnonzero(groups == groups[given[0]]).tolist()
-    assert np.corrcoef(X[:, 0], X[exchange(EACH, EACH, X[:, 0], RANDOM), 0])[0, 1] > 0.9

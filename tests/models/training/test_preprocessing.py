@@ -10,7 +10,14 @@ LOGS = np.random.default_rng(0).normal(20, 2, (30, 40))
 
 @pytest.mark.parametrize(
     ("values", "linear"),
-    [(LOGS, False), (2**LOGS, True), ((LOGS - 20) ** 5, False), (2 ** (2 * LOGS - 60), True), (LOGS > 20, False)],
+    [
+        (LOGS, False),
+        (2**LOGS, True),
+        ((LOGS - 20) ** 5, False),
+        (2 ** (2 * LOGS - 60), True),
+        (LOGS > 20, False),
+        (2 ** (LOGS - 10) - 300, True),
+    ],
 )
 def test_linear_values_are_told_from_logs_and_z_scores(values, linear):
     assert looks_linear(values.astype(float)) == linear

@@ -24,8 +24,9 @@ FLOWS = {(0, 2): 3, (1, 2): 1, (0, 3): 1, (2, 4): 1, (3, 4): 3, (2, 5): 1, (4, 6
 def write(graph, info, network, flow):
     importance = np.arange(len(network.ids)) + np.array([[0.0], [2.0]])
     signs = np.ones(importance.shape, int)
-    found = Importances(importance, importance, importance, signs, signs, flow, np.zeros((2, 3)))
-    write_run(graph, RunContent(info, network, found, None, pd.DataFrame(), pd.DataFrame()), activate=False)
+    found = Importances(importance, importance, importance, signs, flow, np.zeros((2, 3)))
+    details = pd.DataFrame({"class_effect": signs.T.tolist()})
+    write_run(graph, RunContent(info, network, found, (), details, pd.DataFrame()), activate=False)
 
 
 @pytest.fixture(scope="module")

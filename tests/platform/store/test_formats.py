@@ -14,6 +14,7 @@ import pytest
 
 import pathlens
 from pathlens.cypher.graph import query_text
+from pathlens.errors import PathlensError
 from pathlens.platform.store.workspace import current
 from pathlens.values.fitted import Fitted
 from pathlens.values.stored.migrations import FORMAT
@@ -59,6 +60,15 @@ def test_its_runs_give_the_answers_that_they_gave(old, rebuilt, capsys):
             now = pd.DataFrame(json.loads(table.to_json(orient="records", double_precision=15)))
             pd.testing.assert_frame_equal(now, pd.DataFrame(expected[view]), atol=1e-5, obj=f"{view} of {name}")
         assert pathlens.open_run(name).info.cv.verdict in pathlens.report(name, old / "report.html").read_text()
+
+
+def test_its_runs_say_what_they_are_and_what_they_lack(old):
+    assert "come from the older method" in pathlens.query('{ run(name: "cox") { finding } }')["data"]["run"]["finding"]
+    assert pathlens.open_run("cox").info.question.batch == "none"
+    with pytest.raises(PathlensError, match="older format, which has no activities"):
+        pathlens.open_run("cox").activities  # noqa: B018
+    with pytest.raises(PathlensError, match="older method"):
+        pathlens.groups("cox", unsupported=True)
 
 
 @pytest.mark.parametrize("kind", STORED)

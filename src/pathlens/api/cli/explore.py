@@ -16,11 +16,13 @@ from pathlens.progress import note
 from pathlens.values.subgraph import Ranking, WalkOptions
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from pathlens.platform.runs.exploring import Traversal
 
 app = typer.Typer()
 
-_COLUMNS = ["name", "id", "importance", "effect", "z", "q", "ig_z", "measured_genes", "total_genes", "group"]
+_COLUMNS = ["name", "id", "change", "q", "z", "importance", "ig_z"]
 
 
 @app.command()
@@ -31,37 +33,62 @@ def top(
     offset: Annotated[int, typer.Option(help="Nodes to skip in each layer.")] = 0,
     class_name: ClassName = None,
     by: Annotated[Ranking, typer.Option(help="The order.")] = "importance",
-    grouped: Annotated[
-        bool, typer.Option("--groups", help="Supported pathways, by the members that carry them.")
-    ] = False,
+    grouped: Annotated[bool, typer.Option("--groups", help="Only the findings, with what each accounts for.")] = False,
+    unsupported: Annotated[bool, typer.Option("--unsupported", help="With --groups: go on past the findings.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """List the leading molecules and pathways of a run, those that the evidence supports first."""
+    """List a run's findings, then the leading molecules and pathways of each layer."""
+    from pathlens.api.cli.findings import print_findings
     from pathlens.platform.runs.reader import Reader
 
-    if grouped:
-        nodes = pathlens.groups(run, first=first, offset=offset)
+    info = (reader := Reader()).run(run)
+    (note if as_json else say)(info.finding)
+    if grouped and as_json:
+        print_json(
+            records(pathlens.groups(run, class_name=class_name, unsupported=unsupported, first=first, offset=offset))
+        )
+    elif grouped:
+        print_findings(reader.groups(info, first, offset, class_name, unsupported=unsupported), related=2)
+    elif as_json:
+        print_json(records(pathlens.top(run, layer=layer, class_name=class_name, by=by, first=first, offset=offset)))
     else:
-        nodes = pathlens.top(run, layer=layer, first=first, offset=offset, class_name=class_name, by=by)
-    (note if as_json else say)(Reader().run(run).finding)
-    if as_json:
-        print_json(records(nodes))
-        return
-    for number, rows in nodes.groupby("group" if grouped and len(nodes) else "layer"):
-        contrast = rows["contrast"].iloc[0]
-        if grouped:
-            print_table(rows[["name", "id", "z", "q", "ora_q", "carriers"]], f"Group {number}")
-        else:
-            print_table(
-                rows.filter(_COLUMNS),
-                f"Layer {number}" + (f" (effect: {contrast})" if isinstance(contrast, str) else ""),
-            )
+        nodes = pathlens.top(run, layer=layer, class_name=class_name, by=by, first=first, offset=offset)
+        if layer is None and info.findings:
+            print_findings(reader.groups(info, first, offset, class_name))
+        for number, rows in nodes.groupby("layer"):
+            print_nodes(rows, f"Pathways of layer {number}" if number else "Molecules (layer 0)")
+
+
+def print_nodes(nodes: "pd.DataFrame", title: str) -> None:
+    """An id that only repeats the name is left out."""
+    if "by_detection" in nodes:
+        nodes = nodes.assign(
+            change=nodes["change"].mask(nodes["by_detection"].eq(True), nodes["change"] + " (detection)")
+        )
+    if "change" not in nodes and "effect" in nodes:
+        title, nodes = (
+            f"{title}; change is the effect for {nodes['contrast'].iloc[0]}",
+            nodes.assign(change=nodes["effect"]),
+        )
+    print_table(
+        nodes.filter([name for name in _COLUMNS if name != "id" or not nodes["id"].equals(nodes["name"])]), title
+    )
 
 
 def print_traversal(walked: "Traversal", direction: str) -> None:
     if len(walked.nodes):
         title = f"{direction.capitalize()} of {walked.nodes['name'][0]}"
-        print_table(walked.nodes.filter(["layer", "name", "id", "share", "importance", "attribution", "q"]), title)
+        # A route's pathways often have all but the same share, and then read best from the most specific up.
+        nodes = walked.nodes.assign(share=walked.nodes["share"].round(2))
+        rest = nodes[1:].sort_values(["share", "layer"], ascending=[False, direction == "downstream"], kind="stable")
+        print_table(
+            nodes.loc[[0, *rest.index]].filter(
+                ["layer", "name", "id", "share", "change", "q", "importance", "attribution"]
+            ),
+            title,
+        )
+    if len(walked.nodes) == 1 and not (walked.pruned.nodes or walked.nodes["layer"][0]) and direction != "upstream":
+        say("It feeds nothing in this run's network.")
     if walked.pruned.nodes:
         say(f"{walked.pruned.nodes:,} more nodes are left out; see --first and --min-share.")
 

@@ -36,8 +36,7 @@ def demo() -> None:
 
     run = pathlens.demo()
     print_run(run)
-    gene = pathlens.top(run, layer=0, first=1, by="z")["id"][0]
-    print_traversal(pathlens.downstream(run, gene, first=10), "downstream")
+    print_traversal(pathlens.downstream(run, "ESR1", class_name="Basal", min_share=0.05), "downstream")
     say(f"\nExplorer and GraphQL: run `{program()} serve`, then open http://127.0.0.1:8000")
     print_browser()
 
@@ -103,18 +102,21 @@ def predict(
     also: Matrices = None,
     out: Out = None,
     attributions: Annotated[Path | None, typer.Option(help="Write each sample's attributions to this file.")] = None,
+    activities: Annotated[Path | None, typer.Option(help="Write each sample's activities to this file.")] = None,
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
     """Apply a stored run to new samples."""
     others = named_files(also)
-    for path in (out, attributions):
+    for path in (out, attributions, activities):
         check_output(path, matrix, *(samples or ()), *others.values())
     opened = pathlens.open_run(run)
     inputs = opened.prepare(matrix, samples or None, also=others, **options)
     table = opened.predict(inputs)
     if out:
         write_table(table, out, private=True)
+    if activities:
+        write_table(opened.activities_of(inputs).reset_index(), activities, private=True)
     if attributions:
         explained = opened.explain(inputs).loc[:, opened.units["shown"].to_numpy()]
         write_table(explained.droplevel(["layer", "depth"], axis=1).reset_index(), attributions, private=True)

@@ -4,11 +4,12 @@ import shlex
 from dataclasses import asdict
 from typing import Any
 
-import pandas as pd
-
+from pathlens.api.cli.explore import print_nodes
+from pathlens.api.cli.findings import print_findings
 from pathlens.api.cli.output import print_table, program, say
 from pathlens.api.report.tables import score_table
-from pathlens.platform.runs.exploring import groups, top
+from pathlens.platform.runs.exploring import top
+from pathlens.platform.runs.reader import Reader
 from pathlens.platform.runs.run import Run
 from pathlens.values.run import Evaluation
 
@@ -45,7 +46,9 @@ def run_document(run: Run) -> dict[str, Any]:
         "features": {"given": info.features_given, "used": info.features_used},
         "layers": [asdict(layer) for layer in info.layers],
         "verdict": info.cv.verdict,
+        "design": info.design,
         "finding": info.finding,
+        "findings": dict(zip((info.classes[index] for index in info.contrasted), info.findings, strict=True)),
         "supported": info.supported,
         "cv": _by_model(info.cv),
         "confusion": info.cv.confusion,
@@ -57,26 +60,18 @@ def run_document(run: Run) -> dict[str, Any]:
 
 def print_run(run: Run) -> None:
     info = run.info
-    say(f"\nRun {info.name!r}: {info.cv.samples:,} samples of {info.cv.patients:,} patients")
-    say(f"Knowledge: {', '.join(map(str, info.sources))}")
-    print_table(score_table(info.cv, brief=True), f"Cross-validation ({info.settings.folds} folds, 95% intervals)")
-    say(info.cv.verdict)
+    say(f"\nRun {info.name!r}: {info.finding}")
+    print_findings(Reader().groups(info, 10 if len(info.findings) == 1 else 3, 0))
+    print_nodes(top(run, layer=0, first=10), "Leading molecules")
+    if info.cv.scores:
+        print_table(score_table(info.cv, brief=True), f"Cross-validation ({info.settings.folds} folds, 95% intervals)")
+    say(info.cv.verdict if info.cv.scores else f"\n{info.cv.verdict}")
     if info.test is not None:
         print_table(score_table(info.test, brief=True), f"Test cohort ({info.test.samples:,} samples)")
         say(info.test.verdict)
         if info.absent:
             say(f"It lacks {len(info.absent):,} features, which hold {info.absent_share:.0%} of the importance.")
-    say(f"\n{info.finding}")
-    nodes = top(run, first=10)
-    print_table(nodes[nodes["layer"] == 0][["name", "id", "importance", "z", "q"]], "Top genes and proteins")
-    leaders = groups(run, first=10)
-    if len(leaders):
-        print_table(
-            leaders.drop_duplicates("group")[["name", "z", "q", "carriers"]], "Top pathways, one for each group"
-        )
-    else:
-        pathways = pd.concat([rows.head(3) for layer, rows in nodes.groupby("layer") if layer])
-        print_table(pathways[["layer", "name", "importance", "z", "q"]], "Top pathways of each layer")
+    say(f"\nKnowledge: {', '.join(map(str, info.sources))}")
     report = run.path / "report.html"
-    say(f"\nReport: {report}" if report.exists() else f"\nStored in {run.path}")
+    say(f"Report: {report}" if report.exists() else f"Stored in {run.path}")
     say(f"More: {program()} top {shlex.quote(info.name)}")

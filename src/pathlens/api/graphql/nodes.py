@@ -14,8 +14,8 @@ from pathlens.values import node
 class Ranking(Enum):
     IMPORTANCE = strawberry.enum_value("importance", description="Supported nodes first, each part by importance.")
     ADJUSTED = strawberry.enum_value("adjusted", description="Importance adjusted for connectivity.")
-    Z = strawberry.enum_value("z", description="Standardised held-out evidence.")
-    GAIN = strawberry.enum_value("gain", description="Held-out covariance with the outcome.")
+    Z = strawberry.enum_value("z", description="The strength of the evidence.")
+    GAIN = strawberry.enum_value("gain", description="In runs of the older method only.")
 
 
 @strawberry.enum(description="The edges that a traversal follows.")

@@ -47,12 +47,21 @@ class Feature:
     status: str = field(description="'used', or why it was not.")
 
 
+@strawberry.type(description="A finding in each sample: the weighted mean of its members' standardised levels.")
+class Activity:
+    id: str = field(description="The pathway's id.")
+    name: str = field(description="Its name.")
+    contrast: str = field(description="What it was found in.")
+    samples: list[str] = field(description="The training samples, then those of a test cohort.")
+    values: list[float] = field(description="One for each sample.")
+
+
 @strawberry.type(description="A gene within one pathway.")
 class Gene:
     id: str = field(description="Its input's label.")
     name: str = field(description="Its symbol.")
     importance: float = field(description="Its mean absolute attribution through this pathway.")
-    effect: int | None = field(description="1 if a higher level raises the class's output, -1 if it lowers it.")
+    effect: int | None = field(description="1 if its level is higher in the class, -1 if lower.")
 
 
 @strawberry.type(description="An edge between two genes of a pathway.")
@@ -70,7 +79,7 @@ class PathwayGraph:
 
 @strawberry.type(description="A Kaplan-Meier curve. Each value holds from its time to the next.")
 class Curve:
-    group: str = field(description="'high' for attributions above the median, toward the event; else 'low'.")
+    group: str = field(description="'high' for those above the median; else 'low'.")
     times: list[float] = field(description="In days.")
     survival: list[float] = field(description="The share without the event.")
     low: list[float] = field(description="The lower edge of the 95% band.")
@@ -78,7 +87,9 @@ class Curve:
     at_risk: list[int] = field(description="The patients still followed.")
 
 
-@strawberry.type(description="A median split of a pathway's held-out attributions.")
+@strawberry.type(
+    description="A median split of a pathway's held-out activity; in a run of the older method, of its attributions."
+)
 class Survival:
     node: Node = field(description="The pathway.")
     hazard_ratio: float = field(description="Of the high group against the low one.")

@@ -65,6 +65,7 @@ class Run:
     layers: list[results.Layer] = field(description="The sizes of its masks, from the inputs up.")
     cv: results.Evaluation = field(description="The cross-validation, with the controls.")
     test: results.Evaluation | None = field(description="The test cohort, if there was one.")
+    design: list[str] = field(description="What was compared, adjusted for and normalised, in a few sentences.")
     finding: str = field(description="A sentence on what the evidence supports.")
     supported: list[int] = field(description="Each layer's number of nodes with q < 0.05; empty without evidence.")
     head_flow: list[list[float]] = field(description="By class, then hidden layer: what leaves through that head.")
@@ -97,12 +98,39 @@ class Run:
         return info.context.counted(info.context.reader.top(run, **choices))
 
     @field(
-        description="Supported pathways in groups that the same members carry, leaders first.",
+        description="The findings of a class, or of each: a leader, then what it accounts for.",
         graphql_type=list[list[Node]],
     )
     @staticmethod
-    def groups(run: Root, info: Info, first: First = 20, offset: Offset = 0) -> Any:
-        return [info.context.counted(group) for group in info.context.reader.groups(run, first, offset)]
+    def groups(
+        run: Root,
+        info: Info,
+        first: First = 20,
+        offset: Offset = 0,
+        class_name: ClassName = None,
+        unsupported: Annotated[bool, argument(description="Go on with the leaders that are no findings.")] = False,
+    ) -> Any:
+        listed = info.context.reader.groups(run, first, offset, class_name, unsupported=unsupported)
+        return list(map(info.context.counted, listed))
+
+    @field(description="Each sample's activity for each finding.")
+    @staticmethod
+    def activities(
+        run: Root, info: Info, first: First = 20, offset: Offset = 0, class_name: ClassName = None
+    ) -> list[results.Activity]:
+        folder, index = folder_of(run), run.class_index(class_name)
+        table, findings = folder.activities, folder.table("activity_weights")
+        chosen = findings if index is None or len(run.classes) <= 2 else findings[findings["output"] == index]
+        return [
+            results.Activity(
+                id=folder.network.ids[finding.unit],
+                name=folder.network.names[finding.unit],
+                contrast=run.contrast(finding.output),
+                samples=table.index.tolist(),
+                values=info.context.counted(table.iloc[:, finding.Index].tolist()),
+            )
+            for finding in _page(info, chosen, first, offset).itertuples()
+        ]
 
     @field(description="Nodes by an identifier or a part of their name.", graphql_type=list[Node])
     @staticmethod
@@ -159,7 +187,7 @@ class Run:
         genes, edges = map(info.context.counted, pathway_graph(run.name, of, class_name=class_name))
         return results.PathwayGraph(genes=genes.itertuples(), edges=edges.itertuples())
 
-    @field(description="For a survival outcome, the curves of the key pathways, or of a BINN's leading ones.")
+    @field(description="For a survival outcome, the curves of the leading pathways, and of a PathGNN's key ones.")
     @staticmethod
     def survival(run: Root, info: Info, first: First = 20, offset: Offset = 0) -> list[results.Survival]:
         curves: Any = _page(info, info.context.reader.survival(run), first, offset)

@@ -108,6 +108,6 @@ export function geneNetwork({ genes, edges }, choose) {
   });
   const arrow = element("marker", { id: "arrow", viewBox: "0 0 6 6", refX: 6, refY: 3, markerWidth: 6, markerHeight: 6, orient: "auto" },
     element("path", { d: "M0,0 L6,3 L0,6 Z", fill: "#52606d" }));
-  const key = `${shown.length} of ${genes.length} genes; darker is more important. Higher levels raise (red) or lower (blue) the output.`;
+  const key = `${shown.length} of ${genes.length} genes; darker is more important. Red is up, and blue is down.`;
   return canvas(Math.max(2 * centre, 640), 2 * centre + 20, [element("defs", {}, arrow), ...lines, ...dots, element("text", { y: 2 * centre + 12, fill: "#52606d" }, key)]);
 }

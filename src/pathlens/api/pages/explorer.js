@@ -8,7 +8,7 @@ const state = () => ({ share: "0.02", via: "MEMBERSHIP", ...Object.fromEntries(n
 const SIDE = "{ nodes { id name layer importance z q share } edges { source target flow share } pruned { nodes } }";
 const WALK = "of: $node, minShare: $share, first: 150, class: $class, via: $via";
 const VIEW = `query ($run: String!, $node: String!, $class: String, $share: Float!, $via: Via!) { run(name: $run) {
-  start: downstream(of: $node, first: 1, class: $class) { nodes { id name layer importance spread gain z q effect contrast
+  start: downstream(of: $node, first: 1, class: $class) { nodes { id name layer importance spread gain z q effect contrast change
     carriers oraQ igZ measuredGenes totalGenes measuredEdges totalEdges hazardRatio } }
   upstream(${WALK}) ${SIDE} downstream(${WALK}) ${SIDE} } }`;
 
@@ -60,11 +60,12 @@ function fillEvidence(node) {
     Importance: number(node.importance) + (node.spread === null ? "" : ` ± ${number(node.spread)}`),
     z: number(node.z),
     q: node.q === null ? "not computed" : `${number(node.q)} (${supported(node) ? "supported" : "not supported"})`,
-    [`Effect, ${node.contrast}`]: node.effect && (node.effect > 0 ? "higher levels raise the output" : "higher levels lower the output"),
+    Change: node.change ?? (node.effect && `higher levels ${node.effect > 0 ? "raise" : "lower"} the output for ${node.contrast}`),
     "Carried by": node.carriers?.join(", "),
     "Over-representation q": number(node.oraQ),
     igZ: number(node.igZ),
-    Measured: node.totalGenes && `${node.measuredGenes} of ${node.totalGenes} genes, ${node.measuredEdges} of ${node.totalEdges} edges`,
+    Measured: node.totalGenes && `${node.measuredGenes} of ${node.totalGenes} genes`
+      + (node.totalEdges === null ? "" : `, ${node.measuredEdges} of ${node.totalEdges} edges`),
     "Hazard ratio": number(node.hazardRatio),
   };
   $("title").textContent = node.name;
@@ -83,7 +84,7 @@ async function render() {
   $("via-choice").hidden = run.model !== "pathgnn";
   $("share").value = now.share;
   $("share-shown").value = `${Number((100 * now.share).toFixed(1))}%`;
-  $("verdict").textContent = `${run.cv.verdict} ${run.finding}`;
+  $("verdict").textContent = `${run.finding} ${run.cv.verdict}`;
   const listed = await fillList(run.name);
   if (turn !== latestView) return;
   if (!now.run || (!now.node && listed.length)) return go({ run: run.name, node: now.node ?? listed[0]?.id }, { replace: true });
@@ -91,7 +92,7 @@ async function render() {
   const variables = { run: run.name, node: now.node, class: now.class };
   const { run: view } = await ask(VIEW, { ...variables, share: Number(now.share), via: now.via });
   const node = view.start.nodes[0];
-  const inside = node.totalGenes && await ask(`query ($run: String!, $node: String!, $class: String) { run(name: $run) {
+  const inside = node.totalEdges !== null && await ask(`query ($run: String!, $node: String!, $class: String) { run(name: $run) {
     pathwayGraph(of: $node, class: $class) { genes { id name importance effect } edges { source target directed } } } }`, variables);
   if (turn !== latestView) return;
   shown = view;

@@ -46,7 +46,7 @@ def top(run: Run) -> Plot:
 
 
 def volcano(run: Run) -> Plot:
-    """Differential expression. Blue is what the network's evidence supports. The 3 highest DE scores are named."""
+    """Differential expression. Blue is supported. The 3 highest DE scores are named."""
     contrasts = list(run.biomarkers.groupby("contrast", sort=False))[:9]
     columns = min(3, len(contrasts))
     plot = Plot(max(5, 3.4 * columns), 3.1 * -(-len(contrasts) // columns))
@@ -76,10 +76,10 @@ def bias(run: Run) -> Plot:
     """Importance and z of the molecules against their DE score and their number of pathways, with Spearman's r."""
     inputs = run.units.query("layer == 0")
     across = {
-        "DE score": run.table("biomarkers").groupby("input")["de_score"].max(),
+        "DE score": run.table("biomarkers").groupby("input")["de_score"].max()[: len(inputs)],
         "Connections": pd.Series(degrees(run.network)[: len(inputs)]),
     }
-    measures = ["importance", "z"] if run.evidence else ["importance"]
+    measures = ["importance", "z"] if run.info.supported else ["importance"]
     plot = Plot(7.5, 2.7 * len(measures))
     for panels, measure in zip(plot.subplots(len(measures), 2, squeeze=False), measures, strict=True):
         for axes, (name, values) in zip(panels, across.items(), strict=True):
@@ -161,14 +161,14 @@ def abundance(run: Run) -> Plot:
 def sizes(run: Run) -> Plot:
     """How many measured molecules each pathway holds, and how many pathways each molecule feeds."""
     network, plot = run.network, Plot(7.5, 2.5)
-    first = np.flatnonzero(network.layers == 1)
+    first = network.shown_pathways if run.info.steered else np.flatnonzero(network.layers == 1)
     members = (
         members_of(network).sum(1)[first]
         if run.info.model == "binn"
         else run.units["measured_genes"][first].to_numpy(int)
     )
     counts = {
-        "Molecules in a pathway of layer 1": members,
+        "Molecules in a pathway": members,
         "Pathways of a molecule": degrees(network)[: len(network.inputs)],
     }
     for axes, (name, values) in zip(plot.subplots(1, 2), counts.items(), strict=True):

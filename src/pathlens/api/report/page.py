@@ -16,7 +16,6 @@ from pathlens.api.report.canvas import STYLE
 from pathlens.api.report.figures import SECTIONS
 from pathlens.api.report.molecules import leading
 from pathlens.api.report.tables import score_table, whole_tables
-from pathlens.models.statistics.evidence import MODELS
 from pathlens.platform.runs.run import Run, open_run
 from pathlens.platform.store.atomic import draft_file, write_text
 from pathlens.platform.store.spreadsheet import as_text
@@ -54,7 +53,7 @@ def _tables(run: Run, nodes: pd.DataFrame) -> dict[str, list[tuple[str, pd.DataF
             ),
         )
     ]
-    if "group" in pathways:
+    if "ora_q" in pathways and "group" in pathways:
         groups = pathways.dropna(subset="group").sort_values(["group", "z"], ascending=[True, False])
         groups = groups.assign(pathways=groups.groupby("group")["id"].transform("size")).drop_duplicates("group")[
             :_ROWS
@@ -73,10 +72,14 @@ def _tables(run: Run, nodes: pd.DataFrame) -> dict[str, list[tuple[str, pd.DataF
                 key.filter(["name", "z", "q", *coverage]),
             )
         )
-    markers = run.biomarkers.drop(columns=["molecules", "p"]).sort_values(["q", "importance"], ascending=[True, False])[
-        :_ROWS
-    ]
-    counted = pathways.sort_values("ora_p")[:_ROWS][["name", "members", "hits", "ora_q", "z", "q"]]
+    markers = run.biomarkers.drop(columns=["molecules", "p", "de_q"]).sort_values(
+        ["q", "importance"], ascending=[True, False]
+    )[:_ROWS]
+    counted = (
+        pathways.sort_values("ora_p")[:_ROWS][["name", "members", "hits", "ora_q", "z", "q"]]
+        if "ora_p" in pathways
+        else pathways[:0]
+    )
     statuses = (
         run.features["status"]
         .str.partition(":")[0]
@@ -153,9 +156,9 @@ def report(
         downloads={
             name: _data("text/csv", text)
             for name, text in texts.items()
-            if len(text) < _EMBEDDED_BYTES and name != "samples"
+            if len(text) < _EMBEDDED_BYTES and "sample" not in tables[name]
         },
-        evidence_models=min(MODELS, run.info.settings.ensemble),
+        findings=tables.get("findings"),
         versions={
             name: version(name)
             for name in (

@@ -16,10 +16,12 @@ _GRID = np.linspace(0, 1, 201)
 _CURVES = 6
 
 
-def scores(run: Run) -> Plot:
+def scores(run: Run) -> Plot | None:
     """The pathway model beside its controls on the same folds, with 95% intervals from resampling patients."""
     metric = LEADING[run.info.kind]
     table = run.scores.query("metric == @metric")
+    if table.empty:
+        return None
     plot = Plot(7, 0.9 + 0.25 * len(run.info.models))
     panels = plot.subplots(1, table["split"].nunique(), sharey=True, squeeze=False)[0]
     for axes, (split, rows) in zip(panels, table.groupby("split"), strict=True):
@@ -35,7 +37,7 @@ def scores(run: Run) -> Plot:
 def curves(run: Run) -> Plot | None:
     """ROC and precision-recall curves on held-out samples. With several classes, the mean of each against the rest."""
     info, samples = run.info, run.samples
-    if info.kind != "classes":
+    if info.kind != "classes" or not info.cv.scores:
         return None
     rows, plot = (samples["split"] == "cv").to_numpy(), Plot(8.5, 3.4)
     roc, precise = plot.subplots(1, 2)
@@ -59,7 +61,7 @@ def curves(run: Run) -> Plot | None:
 def confusion(run: Run) -> Plot | None:
     """Held-out samples by their true and their predicted class; for a number, the prediction against the truth."""
     info = run.info
-    if info.kind == "time":
+    if info.kind == "time" or not info.cv.scores:
         return None
     parts = {"Cross-validation": ("cv", info.cv), "Test cohort": ("test", info.test)}
     shown = {title: part for title, part in parts.items() if part[1]}
@@ -101,9 +103,9 @@ def losses(run: Run) -> Plot:
 
 
 def survival(run: Run) -> Plot | None:
-    """Patients above and below the median of a pathway's held-out attribution, with 95% bands and numbers at risk.
+    """Patients above and below the median of a pathway's held-out activity, with 95% bands and numbers at risk.
 
-    The log-rank p ignores that these pathways were chosen from many; q does not.
+    The log-rank p ignores that these pathways were chosen from many; q does not. The older method split by attribution.
     """
     curves = run.table("details").get("survival", pd.Series()).dropna()
     units = run.units.loc[curves.index].sort_values("importance", ascending=False, kind="stable")

@@ -112,7 +112,11 @@ def _traversal(run: Run, name: str, way: str, min_share: float, first: int | Non
 
 def _leading(run: Run, *, pathway: bool) -> str:
     units = run.units.query("shown and (layer > 0) == @pathway")
-    units = units[units["layer"] == units["layer"].min()]
+    if pathway and "rank" in units and units["rank"].notna().any():
+        return units.sort_values(["rank", "z"], ascending=[True, False])["id"].iloc[0]
+    units = units[
+        (units["layer"] == units["layer"].min()) & units.index.isin([*run.network.sources, *run.network.targets])
+    ]
     return units.sort_values(["z", "importance"], ascending=False)["id"].iloc[0]
 
 
@@ -122,5 +126,5 @@ def downstream(run: Run, node: str | None = None) -> Plot:
 
 
 def upstream(run: Run, node: str | None = None) -> Plot:
-    """What feeds the lowest layer's pathway with the strongest evidence. Blue nodes are supported."""
+    """What feeds the leading pathway. Blue nodes are supported."""
     return _traversal(run, node or _leading(run, pathway=True), "upstream", 0, 25)

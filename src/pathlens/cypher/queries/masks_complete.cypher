@@ -1,7 +1,8 @@
-// The hidden units of a BINN that loses no annotation. A pathway has a unit at each depth where it occurs, and
-// its direct members reach that unit through copies in the layers below.
+// The hidden units of a BINN that loses no annotation: one for each pathway that holds a molecule, at any depth.
+// A molecule feeds the most specific pathways that hold it, and a pathway feeds its parents. Roots lie in the top
+// layer, and whatever is deeper than the layers reach lies in the first.
 // $molecules: keys. $rows: the input row of each. $source: the source's id. $layers: the number of hidden layers.
-// Returns [layer, stId, depth, name, lists of member rows, [[stId, depth]] of the units fed in the next layer].
+// Returns [layer, stId, depth, name, lists of member rows, [[layer, stId, depth]] of the units fed], parts first.
 UNWIND range(0, size($molecules) - 1) AS i
 MATCH (molecule:Pathlens {key: $molecules[i]})-[annotation:memberOf]->(annotated) USING INDEX SEEK molecule:Pathlens(key)
 WHERE annotation.direct
@@ -11,14 +12,11 @@ CALL (annotated) {
   MATCH (annotated)<-[:hasEvent*0..]-(pathway:Pathlens)
   RETURN DISTINCT pathway
 }
-WITH pathway, collect(rows) AS members, collect(CASE WHEN pathway = annotated THEN rows END) AS direct
-UNWIND [depth IN pathway.depths WHERE depth <= $layers] AS depth
-WITH pathway, depth, $layers - depth + 1 AS home, CASE WHEN depth = $layers THEN members ELSE direct END AS members
-UNWIND range(CASE WHEN size(members) > 0 THEN 1 ELSE home END, home) AS layer
-WITH layer, pathway.stId AS id, depth, pathway.displayName AS name,
-     CASE WHEN layer = 1 THEN members ELSE [] END AS members,
-     CASE WHEN layer < home THEN [[pathway.stId, depth]]
-          ELSE [(pathway)<-[:hasEvent]-(parent:Pathlens) WHERE depth - 1 IN parent.depths | [parent.stId, depth - 1]]
-     END AS feeds
-ORDER BY layer, id, depth
-RETURN collect([layer, id, depth, name, members, feeds])
+WITH pathway, collect(CASE WHEN pathway = annotated THEN rows END) AS members
+WITH collect([pathway, members]) AS units, max(pathway.depths[-1]) AS deepest
+UNWIND units AS unit
+WITH unit[0] AS pathway, unit[1] AS members, CASE WHEN deepest < $layers THEN deepest ELSE $layers END AS top
+ORDER BY pathway.depths[-1] DESC, pathway.stId
+WITH pathway, members, [each IN [pathway] + [(pathway)<-[:hasEvent]-(parent:Pathlens) | parent] |
+     [CASE WHEN each.depths[-1] < top THEN top - each.depths[-1] + 1 ELSE 1 END, each.stId, each.depths[0]]] AS places
+RETURN collect(places[0] + [pathway.displayName, members, places[1..]])

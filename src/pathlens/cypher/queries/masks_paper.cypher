@@ -22,8 +22,9 @@ WHERE terminal OR home > 1
 UNWIND range(CASE WHEN terminal THEN 1 ELSE home END, home) AS layer
 WITH layer, unit.stId AS id, depth, unit.displayName AS name,
      CASE WHEN layer = 1 THEN members ELSE [] END AS members,
-     CASE WHEN layer < home THEN [[unit.stId, depth]] ELSE [] END
-       + [(unit)<-[:hasEvent]-(parent:Pathlens) WHERE parent.depths[0] = $layers - layer | [parent.stId, $layers - layer]]
+     CASE WHEN layer < home THEN [[layer + 1, unit.stId, depth]] ELSE [] END
+       + [(unit)<-[:hasEvent]-(parent:Pathlens) WHERE parent.depths[0] = $layers - layer |
+          [layer + 1, parent.stId, $layers - layer]]
      AS feeds
 ORDER BY layer, id
 RETURN collect([layer, id, depth, name, members, feeds])

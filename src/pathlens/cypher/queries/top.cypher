@@ -8,7 +8,9 @@ WITH unit, $by = 'importance' AND coalesce(unit.classQ[$index], unit.q, 1) < $le
               WHEN 'z' THEN coalesce(unit.classZ[$index], unit.z)
               WHEN 'gain' THEN coalesce(unit.classGain[$index], unit.gain)
               ELSE coalesce(unit.classImportance[$index], unit.importance) END AS value
-ORDER BY supported DESC, value DESC, unit.index
+// What could not be tested has null or NaN, and Neo4j would sort those first.
+ORDER BY supported DESC, CASE WHEN value > -1e300 THEN value ELSE -1e300 END DESC,
+         CASE WHEN value = 0 AND unit.lead IS NOT NULL THEN coalesce(unit.z, 0) ELSE 0 END DESC, unit.index
 WITH unit.layer AS layer, collect(unit)[$offset..$offset + $first] AS page
 ORDER BY layer
 UNWIND page AS unit

@@ -5,9 +5,10 @@ from collections import Counter
 
 import numpy as np
 
-from pathlens.errors import InputError
+from pathlens.errors import InputError, listing
 from pathlens.loaders.tables.numbers import read_numbers
 from pathlens.loaders.tables.table import MISSING, Table, canonical
+from pathlens.progress import note
 from pathlens.values.arrays import Floats
 
 _WHOLE = re.compile(r"([+-]?\d+)[.,]0+")
@@ -17,8 +18,11 @@ _STAGE = re.compile(
 )
 _NO_STAGE = re.compile(r"(stage|grade|g)? ?x|\[.*\]|unknown|i/ii nos|i or ii nos|not reported|gb")
 _ROMAN = {"0": 0, "i": 1, "ii": 2, "iii": 3, "iv": 4}
-_HAPPENED = {"1", "true", "t", "yes", "y", "dead", "deceased", "died", "death", "event", "progressed", "recurred"}
-_CENSORED = {"0", "false", "f", "no", "n", "alive", "living", "censored", "diseasefree"}
+_YES, _NO = {"1", "true", "t", "yes", "y"}, {"0", "false", "f", "no", "n"}
+_HAPPENED = {"dead", "deceased", "died", "death", "event", "progressed", "recurred"}
+_CENSORED = {"alive", "living", "censored", "diseasefree"}
+_OF_SURVIVORS = {"alive", "living", "censored", "survived", "survivor"}
+_EITHER_WAY = {"censor", "censoring", "censorship", "cens", "cnsr"}
 
 
 def class_key(label: str) -> str:
@@ -71,15 +75,37 @@ def stages(sheet: Table, index: int) -> Floats | None:
     return np.array(values, float)
 
 
-def events(sheet: Table, index: int) -> Floats:
-    """1 where the event happened and 0 where it did not. cBioPortal writes ``1:DECEASED``."""
-    values = []
-    for name, cell in zip(sheet.text(0), categories(sheet, index), strict=True):
-        word = canonical(cell).partition(":")[0].partition("/")[0].strip()
-        if cell and word not in _HAPPENED | _CENSORED:
+def words(name: str) -> list[str]:
+    """The words of a name such as ``isAlive_2020``, in lower case."""
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_a-zA-Z]+", name)]
+
+
+def events(sheet: Table, index: int, value: str | None = None) -> Floats:
+    """1 where the event happened and 0 where it did not: where the column has that ``value``, or else as it reads.
+
+    cBioPortal writes ``1:DECEASED``, and R's survival package 1 for censored and 2 for the event.
+    """
+    name, cells = sheet.header[index], categories(sheet, index)
+    keys = np.array([class_key(cell) for cell in cells])
+    if value is not None:
+        if class_key(value) not in keys:
+            raise InputError(f"No sample has {value!r} as its {name!r}. Values: {listing(sorted(set(cells) - {''}))}.")
+        return np.where(keys == "", np.nan, keys == class_key(value))
+    option = f"Say which value means that the event happened, as in --event '{name}=VALUE'."
+    said = [key.partition(":")[0].partition("/")[0].strip() for key in keys.tolist()]
+    named, coded = set(words(name)), set(said) - {""}
+    if coded == {"1", "2"} and not named & (_OF_SURVIVORS | _EITHER_WAY):
+        note(f"{name!r} is coded 1 and 2, so 2 is taken as the event, as in R; --event '{name}=1' says otherwise.")
+        return np.where(keys == "", np.nan, keys == "2")
+    for sample, word, cell in zip(sheet.text(0), said, cells, strict=True):
+        if cell and word not in _YES | _NO | _HAPPENED | _CENSORED:
             raise InputError(
-                f"{sheet.origin}, row {name!r}, column {sheet.header[index]!r}: expected 1 (the event) or 0 "
-                f"(censored), or words such as dead and alive; found {cell!r}."
+                f"{sheet.origin}, row {sample!r}, column {name!r}: expected 1 (the event) or 0 (censored), or words "
+                f"such as dead and alive; found {cell!r}. {option}"
             )
-        values.append(float(word in _HAPPENED) if cell else np.nan)
-    return np.array(values)
+    answers = coded & (_YES | _NO) and not any(":" in key for key in keys)
+    if answers and (named & _EITHER_WAY or "not" in named):
+        raise InputError(f"In a column named {name!r}, 1 may mean the event or its absence. {option}")
+    # A column that asks whether someone is alive says yes for those without the event.
+    happened = _HAPPENED | (_NO if answers and named & _OF_SURVIVORS and not named & _HAPPENED else _YES)
+    return np.array([float(word in happened) if word else np.nan for word in said])

@@ -1,20 +1,18 @@
 """Join matrices to their sample sheet."""
 
-import hashlib
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from pathlens.errors import InputError, listing
 from pathlens.loaders.cohort import columns
 from pathlens.loaders.cohort.covariates import describe_covariates, encode_covariates
-from pathlens.loaders.cohort.outcome import meets, read_outcome
+from pathlens.loaders.cohort.outcome import meets, outcome_columns, read_outcome
+from pathlens.loaders.cohort.patients import NONE, group_samples, patient_column, read_batches, replicate_stems
 from pathlens.loaders.cohort.sheets import locate, match_samples, name_columns, read_sheet, share_named, tcga_patient
+from pathlens.loaders.genes.identifiers import UNKNOWN, why_unmatched
 from pathlens.loaders.tables.formats import Sheets, Tabular
 from pathlens.loaders.tables.matrix import read_matrix
 from pathlens.loaders.tables.table import Table, canonical
@@ -24,12 +22,7 @@ from pathlens.values.cohort import Cohort, Covariate, Matrix
 from pathlens.values.question import Question
 from pathlens.values.reading import Reading
 
-NO_GROUPS = "none"
 MAX_SAMPLES = 20_000
-_PATIENT = re.compile(
-    r"(_|bcr_|characteristics\[)?(patient|subject|donor|participant|individual)"
-    r"[ ._-]?(id|no|nr|number|code|barcode)?\]?"
-)
 
 
 def read_cohort(
@@ -47,19 +40,23 @@ def read_cohort(
     ``also`` are further matrices by name. Given ``covariates`` are encoded as an earlier cohort's were. A
     ``lenient`` reading, for a test cohort, does without a column of patients that the sheet lacks.
     """
-    sheet = read_sheet(samples, reading, question.target or question.time)
-    if lenient and question.group and sheet.first_of(canonical(question.group)) is None:
+    sheet = read_sheet(samples, reading, question.target or (question.time or "").partition(",")[0])
+    if (
+        lenient
+        and question.group
+        and canonical(question.group) != NONE
+        and sheet.first_of(canonical(question.group)) is None
+    ):
         question = replace(question, group=None)
     kept = meets(sheet, question.where)
     outcome, has_outcome = read_outcome(sheet, question)
     covariates = describe_covariates(sheet, question.covariates) if covariates is None else covariates
-    if leaks := {each.name for each in covariates} & {
-        sheet.header[sheet.find(name)] for name in (question.target, question.time, question.event) if name
-    }:
+    of_outcome = outcome_columns(sheet, question)
+    if leaks := {each.name for each in covariates} & of_outcome:
         raise InputError(f"{listing(leaks)} is part of the outcome, so it cannot be a covariate.")
     clinical = encode_covariates(sheet, covariates)
-    patient_column = _patient_column(sheet, question.group)
-    patients = [""] * len(kept) if patient_column is None else columns.categories(sheet, patient_column)
+    patient_index = patient_column(sheet, question.group, outcome)
+    patients = [""] * len(kept) if patient_index is None else columns.categories(sheet, patient_index)
 
     candidates = name_columns(sheet, reading)
     given = {"": matrix, **(also or {})}
@@ -100,12 +97,36 @@ def read_cohort(
             f"{sheet.origin}. Expected some, and at most {MAX_SAMPLES:,}."
         )
     order = np.array([sheet_rows[column][0] for column in usable])
-    matrices = [each.of_samples(usable) for each in matrices]
+    outcome, named = outcome.of_samples(order), of_outcome | {each.name for each in covariates}
+    batches = () if lenient else read_batches(sheet, question.batch, named, order)
+    column_name = None if patient_index is None else sheet.header[patient_index]
+    named |= {column_name or "", *(each.name for each in batches)} - {""}
+    matrices = [_without_facts(each.of_samples(usable), sheet, order, named) for each in matrices]
     owners = [patients[row] for row in order]
-    groups = np.arange(len(order)) if canonical(question.group or "") == NO_GROUPS else _groups(matrices[0], owners)
-    repeats = len(set(filter(None, owners))) < sum(map(bool, owners))
-    column_name = sheet.header[patient_column] if patient_column is not None and repeats else None
-    return Cohort(tuple(matrices), outcome.of_samples(order), covariates, clinical[:, order], groups, column_name)
+    if len(set(filter(None, owners))) == sum(map(bool, owners)):
+        column_name = None
+    groups: Ints = np.arange(len(order))
+    if canonical(question.group or "") != NONE:
+        stems = replicate_stems(matrices[0].samples, outcome) if question.group is None else [""] * len(order)
+        groups = group_samples(matrices[0], owners, stems)
+        owners = [
+            tcga_patient(name) or owner or stem
+            for name, owner, stem in zip(matrices[0].samples, owners, stems, strict=True)
+        ]
+    grouped_by = (
+        f"the column {column_name!r}" if column_name else "their names" if any(owners) else "their equal measurements"
+    )
+    return Cohort(
+        tuple(matrices),
+        outcome,
+        covariates,
+        clinical[:, order],
+        groups,
+        column_name,
+        grouped_by,
+        tuple(owners),
+        batches,
+    )
 
 
 def aligned(matrices: list[Matrix]) -> list[Matrix]:
@@ -126,47 +147,26 @@ def aligned(matrices: list[Matrix]) -> list[Matrix]:
     ]
 
 
-def fingerprints(values: Floats) -> list[str]:
-    """Equal for samples with the same values, in any order. Empty if they are so few that they may agree by chance."""
-    distinct = (np.sort(column[~np.isnan(column)].astype(np.float32)) for column in values.T)
-    return [
-        hashlib.sha1(column.tobytes()).hexdigest() if len(np.unique(column[:: max(1, len(column) // 200)])) > 10 else ""
-        for column in distinct
-    ]
-
-
-def _groups(matrix: Matrix, owners: list[str]) -> Ints:
-    """Samples belong together if they share a patient, a TCGA barcode's patient, or all their measurements."""
-    # Row by row too, since quantile normalisation gives all samples the same values in another order.
-    twins = [
-        f"{mark}{hash(column.tobytes())}" if mark else ""
-        for mark, column in zip(fingerprints(matrix.values), matrix.values.T, strict=True)
-    ]
-    repeated = pd.Series(twins).duplicated(keep=False) & (pd.Series(twins) != "")
-    if repeated.any():
-        names = listing(np.array(matrix.samples)[repeated])
-        note(f"Some samples are identical under several names, and count as one patient: {names}.")
-    keys = np.array([owners, [tcga_patient(name) for name in matrix.samples], twins], object)
-    kinds, samples = np.nonzero(keys != "")
-    marks = (
-        len(owners)
-        + pd.factorize(
-            np.array([f"{kind} {key}" for kind, key in zip(kinds, keys[kinds, samples], strict=True)], object)
-        )[0]
+def _without_facts(matrix: Matrix, sheet: Table, rows: Ints, named: set[str]) -> Matrix:
+    """A table that is both matrix and sheet has the outcome and other facts among its rows, where they must not be."""
+    is_sheet, left_out = set(matrix.features) <= set(sheet.header), {}
+    keys = {canonical(name): name for name in named}
+    for row, label in enumerate(matrix.features):
+        if (name := keys.get(canonical(label))) and (is_sheet or _holds(sheet, name, rows, matrix.values[row])):
+            left_out[row] = "a column of the design"
+        elif is_sheet and why_unmatched(label) == UNKNOWN:
+            left_out[row] = "a column of the sheet that names no molecule"
+    if not left_out:
+        return matrix
+    kept = [row for row in range(len(matrix.features)) if row not in left_out]
+    if not kept:
+        raise InputError(f"No column of {matrix.origin} names a molecule: {listing(matrix.features)}.")
+    dropped = (*matrix.dropped, *((matrix.features[row], why) for row, why in left_out.items()))
+    return replace(
+        matrix, features=tuple(matrix.features[row] for row in kept), values=matrix.values[kept], dropped=dropped
     )
-    size = len(owners) + len(marks)
-    links = sparse.coo_array((np.ones(len(marks)), (samples, marks)), (size, size))
-    return pd.factorize(connected_components(links, directed=False)[1][: len(owners)])[0]
 
 
-def _patient_column(sheet: Table, group: str | None) -> int | None:
-    if group is not None:
-        return None if canonical(group) == NO_GROUPS else sheet.find(group)
-    named = [index for index, name in enumerate(sheet.header) if _PATIENT.fullmatch(canonical(name))]
-    # Two or three values, as in a column that says patient or control, are no patients' ids.
-    distinct = {index: len(set(columns.categories(sheet, index)) - {""}) for index in named}
-    return min(
-        (index for index in named if distinct[index] > min(3, len(sheet.columns[0]) // 8)),
-        key=distinct.__getitem__,
-        default=None,
-    )
+def _holds(sheet: Table, name: str, rows: Ints, values: Floats) -> bool:
+    index = sheet.find(name)
+    return columns.is_numeric(sheet, index) and np.allclose(columns.numbers(sheet, index)[rows], values, equal_nan=True)

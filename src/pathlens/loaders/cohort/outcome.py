@@ -10,13 +10,53 @@ from pathlens.errors import InputError, listing
 from pathlens.loaders.cohort import columns
 from pathlens.loaders.cohort.columns import class_key
 from pathlens.loaders.tables.table import Table, canonical
-from pathlens.values.arrays import Bools
+from pathlens.progress import note
+from pathlens.values.arrays import Bools, Floats
 from pathlens.values.cohort import Outcome
 from pathlens.values.question import Question
 
 DAYS = {"days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
 MOST_NUMBERED_CLASSES = 10
-_CONTROLS = {"control", "ctrl", "healthy", "normal", "negative", "no", "false", "wt", "untreated", "placebo", "-"}
+_REFERENCES = {
+    *[
+        "control",
+        "controls",
+        "ctrl",
+        "ctl",
+        "healthy",
+        "normal",
+        "negative",
+        "neg",
+        "no",
+        "not",
+        "non",
+        "false",
+        "wt",
+        "wild",
+        "wildtype",
+        "placebo",
+        "vehicle",
+    ],
+    *[
+        "dmso",
+        "mock",
+        "sham",
+        "naive",
+        "media",
+        "medium",
+        "before",
+        "pre",
+        "baseline",
+        "other",
+        "others",
+        "rest",
+        "benign",
+        "unaffected",
+    ],
+    *["untreated", "uninfected", "unstimulated", "unexposed", "nonresponder"],
+}
+"""Words that mark the class against which another is compared."""
+_FOLLOW_UP = re.compile(r"last[ ._-]?(follow|contact|known[ ._-]?alive)")
 _CONDITION = re.compile(r"(.+?)(!=|<=|>=|==?|<|>)(.*)", re.DOTALL)
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
@@ -34,6 +74,60 @@ def read_outcome(sheet: Table, question: Question) -> tuple[Outcome, Bools]:
     return outcome, outcome.known | ~np.isnan(outcome.times)
 
 
+def _is_reference(label: str) -> bool:
+    return label.strip().endswith("-") or bool(_REFERENCES & set(columns.words(label)))
+
+
+def _event_column(sheet: Table, event: str) -> tuple[int, str | None]:
+    """``COLUMN`` or ``COLUMN=VALUE``."""
+    name, sign, value = event.rpartition("=")
+    is_name = not sign or sheet.first_of(canonical(event)) is not None
+    return (sheet.find(event), None) if is_name else (sheet.find(name.strip()), value.strip())
+
+
+def _time_columns(sheet: Table, time: str) -> list[int]:
+    return [
+        sheet.find(name.strip())
+        for name in ([time] if sheet.first_of(canonical(time)) is not None else time.split(","))
+    ]
+
+
+def outcome_columns(sheet: Table, question: Question) -> set[str]:
+    """The names of the columns that the outcome is made of."""
+    if question.target is not None:
+        return {sheet.header[sheet.find(question.target)]}
+    indexes = *_time_columns(sheet, question.time or ""), _event_column(sheet, question.event or "")[0]
+    return {sheet.header[index] for index in indexes}
+
+
+def _times(sheet: Table, question: Question, events: Floats) -> Floats:
+    """In days. GDC has one column for those who died and another for the rest: the first that has a value counts."""
+    indexes = _time_columns(sheet, question.time or "")
+    if (
+        len(indexes) == 1
+        and (events == 0).any()
+        and np.isnan(columns.numbers(sheet, indexes[0])[events == 0]).mean() > 0.9
+    ):
+        others = [
+            index
+            for index, name in enumerate(sheet.header)
+            if _FOLLOW_UP.search(name.lower()) and columns.is_numeric(sheet, index)
+        ]
+        if len(others) != 1:
+            raise InputError(
+                f"{sheet.header[indexes[0]]!r} has no time for those without the event. Also name the column of their "
+                f"follow-up, as in --time '{sheet.header[indexes[0]]},COLUMN'."
+            )
+        note(f"Where {sheet.header[indexes[0]]!r} is empty, the time is taken from {sheet.header[others[0]]!r}.")
+        indexes += others
+    times = np.full(len(events), np.nan)
+    for index in indexes:
+        stated = next((unit for unit in DAYS if unit[:-1] in sheet.header[index].lower()), "days")
+        own = columns.numbers(sheet, index) * DAYS[stated if question.time_unit == "auto" else question.time_unit]
+        times = np.where(np.isnan(times), own, times)
+    return times
+
+
 def _target(sheet: Table, question: Question) -> Outcome:
     index = sheet.find(question.target or "")
     name, labels = sheet.header[index], columns.categories(sheet, index)
@@ -41,7 +135,7 @@ def _target(sheet: Table, question: Question) -> Outcome:
     many = len(classes) > MOST_NUMBERED_CLASSES and columns.is_numeric(sheet, index) and not question.contrast
     if question.outcome == "number" or (question.outcome == "auto" and many):
         return Outcome("number", name, (name,), columns.numbers(sheet, index), gaps, gaps)
-    if len(classes) == 2 and canonical(classes[1]) in _CONTROLS:
+    if len(classes) == 2 and _is_reference(classes[1]) > _is_reference(classes[0]):
         classes.reverse()
     numbered = {label: float(number) for number, label in enumerate(classes)}
     return Outcome(
@@ -50,11 +144,9 @@ def _target(sheet: Table, question: Question) -> Outcome:
 
 
 def _survival(sheet: Table, question: Question) -> Outcome:
-    index = sheet.find(question.time or "")
-    name = sheet.header[index]
-    stated = next((unit for unit in DAYS if unit[:-1] in name.lower()), "days")
-    times = columns.numbers(sheet, index) * DAYS[stated if question.time_unit == "auto" else question.time_unit]
-    events = columns.events(sheet, sheet.find(question.event or ""))
+    name = sheet.header[_time_columns(sheet, question.time or "")[0]]
+    events = columns.events(sheet, *_event_column(sheet, question.event or ""))
+    times = _times(sheet, question, events)
     gaps = np.isnan(events) | ~(times >= 0)
     times, events = np.where(gaps, np.nan, times), np.where(gaps, np.nan, events)
     if question.horizon is None:

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from pathlens.values.knowledge import Feature, Molecule, molecule_key
 
+UNKNOWN = "unknown identifier"
 GENES = Path(__file__).parents[1] / "data" / "genes.parquet"
 _MONTHS = ("", "JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 _MONTH_STEMS = {"MAR": ("MARCH", "MARC"), "SEP": ("SEPT", "SEP"), "DEC": ("DEC",), "FEB": ("FEB",), "OCT": ("OCT",)}
@@ -106,7 +107,7 @@ def why_unmatched(label: str) -> str:
     if any(rows or namespace != "symbol" for _, namespace, _, rows in tokens):
         return "in no pathway"
     candidates = sorted({_column("symbol")[row] for token, *_ in tokens for row in _genes_named(token)})
-    return f"ambiguous: {' or '.join(candidates)}" if candidates else "unknown identifier"
+    return f"ambiguous: {' or '.join(candidates)}" if candidates else UNKNOWN
 
 
 def keys_of(ids: pd.Series, namespace: str | None = None) -> pd.Series:

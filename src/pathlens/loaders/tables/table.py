@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from pathlens.errors import InputError, listing
 
 MISSING = frozenset(
-    {"", "na", "n/a", "nan", "null", "<na>", "#n/a", "-", "--", ".", "?"}
+    {"", "na", "n/a", "nan", "null", "<na>", "#n/a", "-", "--", "'--", ".", "?"}
     | {
         "not available",
         "[not available]",

@@ -47,7 +47,7 @@ class _Pair(NamedTuple):
 
 
 class _Sums(NamedTuple):
-    """Sums over background samples. The first axis is the output. Flows that nobody wants have a length of 1."""
+    """Sums over background samples. The first axis is the output."""
 
     units: LaneArray  # [output, unit + covariate]
     flows: LaneArray  # [output, edge]
@@ -55,7 +55,7 @@ class _Sums(NamedTuple):
 
 
 @inline
-def _secant(gap: Lanes, here: Lanes, there: Lanes) -> Lanes:
+def secant(gap: Lanes, here: Lanes, there: Lanes) -> Lanes:
     """The slope between two values of tanh whose arguments are ``gap`` apart.
 
     The plain quotient loses its digits on a small gap, where tanh(a) - tanh(b) = tanh(a - b)(1 - tanh(a) tanh(b)).
@@ -72,7 +72,7 @@ def _compare(wiring: Wiring, parameters: Floats, samples: Batch, background: Bat
         here, there = load(samples.values, wiring.inputs + unit), background.values[wiring.inputs + unit].lanes[other]
         gap = (load(samples.normed, unit) - background.normed[unit].lanes[other]) * scales[unit]
         store(pair.changes, unit, here - there)
-        store(pair.slopes, unit, _secant(gap, here, there) * (scales[unit] * samples.precisions[unit]))
+        store(pair.slopes, unit, secant(gap, here, there) * (scales[unit] * samples.precisions[unit]))
 
 
 @inline
@@ -83,7 +83,7 @@ def _head_slopes(wiring: Wiring, samples: Batch, background: Batch, other: int, 
             # sigmoid(x) = (1 + tanh(x / 2)) / 2
             here = load(samples.logits, layer * wiring.outputs + output) * 0.5
             gap = here - background.logits[layer * wiring.outputs + output].lanes[other] * 0.5
-            store(pair.head_slopes, layer, _secant(gap, tanh(here), tanh(here - gap)) / (4 * wiring.layers))
+            store(pair.head_slopes, layer, secant(gap, tanh(here), tanh(here - gap)) / (4 * wiring.layers))
 
 
 @inline
@@ -91,7 +91,7 @@ def _pass_back(wiring: Wiring, parameters: Floats, other: int, output: int, pair
     """Down to the weighted sums of the first layer."""
     changes, multipliers, of_sums = pair.changes, pair.multipliers, pair.of_sums[other, output]
     units, flows, head_flows = sums.units[output], sums.flows[output], sums.head_flows[output]
-    heads, last = parameters[wiring.heads_at + output :], len(flows) - 1
+    heads = parameters[wiring.heads_at + output :]
     for unit in range(wiring.hidden):
         to_head = heads[unit * wiring.outputs] * load(pair.head_slopes, wiring.layer_of[unit])
         store(multipliers, unit, to_head)
@@ -104,7 +104,7 @@ def _pass_back(wiring: Wiring, parameters: Floats, other: int, output: int, pair
             continue
         for edge in range(wiring.starts[unit], wiring.starts[unit + 1]):
             source = wiring.sources[edge] - wiring.inputs
-            add_to(flows, min(np.intp(edge), last), parameters[edge] * of_sum * load(changes, source))
+            add_to(flows, edge, parameters[edge] * of_sum * load(changes, source))
             add_to(multipliers, source, parameters[edge] * of_sum)
 
 
@@ -137,7 +137,7 @@ def _to_inputs(
                 if count % 2:
                     even += load(of_sum, count - 1) * there[count - 1]
                 flow -= even + odd
-                add_to(flows, min(np.intp(edge), len(flows) - 1), parameters[edge] * flow)
+                add_to(flows, edge, parameters[edge] * flow)
                 add_to(units, source, parameters[edge] * flow)
 
 
@@ -159,14 +159,12 @@ def _explain(
     _to_inputs(wiring, parameters, samples, background, count, pair, sums)
 
 
-def _running_sums(
-    wiring: Wiring, weights: Weights, x: Floats, rows: Ints, background: Floats, edges: int
-) -> Iterator[_Sums]:
-    """After each model, the sums so far over models and background, with flows for so many ``edges``."""
+def _running_sums(wiring: Wiring, weights: Weights, x: Floats, rows: Ints, background: Floats) -> Iterator[_Sums]:
+    """After each model, the sums so far over models and background."""
     lanes, outputs, hidden = partial(lane_array, width=_WIDTH, dtype=x.dtype), wiring.outputs, wiring.hidden
     of_sums = (min(len(background), _WIDTH), outputs, int((wiring.layer_of == 0).sum()))
     pair = _Pair(*map(lanes, (hidden, hidden, hidden, wiring.layers, of_sums, _WIDTH)))
-    sums = _Sums(*(lanes((outputs, size)) for size in (x.shape[1] + hidden, edges, hidden)))
+    sums = _Sums(*(lanes((outputs, size)) for size in (x.shape[1] + hidden, len(wiring.sources), hidden)))
     samples, others = new_batch(wiring, _WIDTH, x.dtype), new_batch(wiring, _WIDTH, x.dtype)
     gather(wiring, x, rows, samples)
     for model in zip(weights.parameters, weights.means, weights.variances, strict=True):
@@ -193,20 +191,10 @@ def deep_shap(wiring: Wiring, weights: Weights, x: Floats, background: Floats) -
 
     def block(rows: Ints) -> Explanation:
         members = []
-        for sums in _running_sums(wiring, weights, x, rows, background, len(wiring.sources)):
+        for sums in _running_sums(wiring, weights, x, rows, background):
             members.append(_by_sample(sums.units, len(rows), len(background)))
             scalars(sums.units)[:] = 0
         flows = (_by_sample(each, len(rows), len(background) * len(weights)) for each in sums[1:])
         return Explanation.of(members, *flows)
 
     return in_threads(block, _blocks(len(x)))
-
-
-def deep_lift(wiring: Wiring, weights: Weights, x: Floats) -> Floats:
-    """Deep SHAP with the mean sample, all zeros, as the only background: ``[sample, output, unit]``."""
-
-    def block(rows: Ints) -> Floats:
-        *_, sums = _running_sums(wiring, weights, x, rows, np.zeros_like(x[:1]), 1)
-        return _by_sample(sums.units[:, : wiring.inputs + wiring.hidden], len(rows), len(weights))
-
-    return np.concatenate(list(in_threads(block, _blocks(len(x)))))

@@ -99,14 +99,14 @@ def _step(
     outputs = np.empty((len(rows), wiring.outputs), x.dtype)
     output_gradients = np.empty_like(outputs)
     mean_of_heads(wiring, batch, outputs)
-    loss = loss_and_gradient(steps.loss, outputs, _take(stack.targets[model], rows), output_gradients)
+    loss = loss_and_gradient(steps.loss, outputs, targets_of(stack.targets[model], rows), output_gradients)
     to_heads(wiring, output_gradients, batch)
     backward(wiring, parameters, batch, len(rows), gradients)
     return loss
 
 
 @inner
-def _take(targets: Floats, rows: Ints) -> Floats:
+def targets_of(targets: Floats, rows: Ints) -> Floats:
     taken = np.empty((len(rows), 2), targets.dtype)
     for at in range(len(rows)):
         taken[at, 0], taken[at, 1] = targets[rows[at], 0], targets[rows[at], 1]
@@ -145,5 +145,5 @@ def run_epoch(
         if stack.validation_sizes[model]:
             rows = stack.rows[model, count : count + stack.validation_sizes[model]]
             outputs = evaluate(wiring, parameters, stack.means[model], stack.variances[model], x, rows, batch)
-            targets = _take(stack.targets[model], rows)
+            targets = targets_of(stack.targets[model], rows)
             losses[model, 1] = loss_and_gradient(steps.loss, outputs, targets, np.empty_like(outputs))

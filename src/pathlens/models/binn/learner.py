@@ -1,19 +1,16 @@
 """A BINN as a `Learner`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from pathlens.models.binn import training
-from pathlens.models.binn.deep_shap import deep_lift, deep_shap
+from pathlens.models.binn.deep_shap import deep_shap
 from pathlens.models.binn.wiring import wire
 from pathlens.models.training.learner import Explanation, Job, Predictor
 from pathlens.models.training.objective import Loss
 from pathlens.progress import Advance
-from pathlens.values.arrays import Floats, Ints
+from pathlens.values.arrays import Floats
 from pathlens.values.fitted import Weights
 from pathlens.values.network import Network
 from pathlens.values.settings import Settings
@@ -21,10 +18,10 @@ from pathlens.values.settings import Settings
 if TYPE_CHECKING:
     from pathlens.models.training.torch_training import TorchPredictor
 
-_RETRAININGS_AT_ONCE = 25
-
 
 class BinnLearner:
+    routes = None
+
     def __init__(self, network: Network, covariates: int, outputs: int, loss: Loss, settings: Settings) -> None:
         sigmoid = settings.heads == "sigmoid" and loss == Loss.SOFTMAX
         self.network, self.settings = network, settings
@@ -38,6 +35,9 @@ class BinnLearner:
             heads = weights.parameters[:, self.wiring.heads_at :]
             heads -= heads.reshape(len(jobs), -1, self.wiring.outputs).mean(2).repeat(self.wiring.outputs, axis=1)
         return weights, losses
+
+    def of_view(self, view: int) -> "BinnLearner":
+        return self
 
     def in_torch(self) -> "TorchPredictor":
         from pathlens.models.binn.module import Binn
@@ -53,17 +53,8 @@ class BinnLearner:
 
     def control_networks(self) -> dict[str, Predictor]:
         """Shuffling deals the inputs out anew among the same pathways, so sizes and degrees stay as they are."""
-        wiring, sources = self.wiring, self.network.sources
-        places = np.concatenate(
-            [
-                np.random.default_rng(self.settings.seed).permutation(wiring.inputs),
-                np.arange(wiring.inputs, len(self.network.ids)),
-            ]
-        )
-        shape = wiring.covariates, wiring.outputs, self._plain_loss, self.settings
-        networks: dict[str, Predictor] = {
-            "shuffled": BinnLearner(replace(self.network, sources=places[sources]), *shape)
-        }
+        shape = self.wiring.covariates, self.wiring.outputs, self._plain_loss, self.settings
+        networks: dict[str, Predictor] = {"shuffled": BinnLearner(self.network.shuffled(self.settings.seed), *shape)}
         if self.settings.baselines == "all":
             from pathlens.models.validation.dense import dense_controls
 
@@ -76,22 +67,3 @@ class BinnLearner:
         from pathlens.models.binn import device_shap
 
         return device_shap.deep_shap(self.wiring, weights, x, background, self.settings.device)
-
-    def _lift(self, weights: Weights, x: Floats) -> Floats:
-        if self.settings.device == "cpu":
-            return deep_lift(self.wiring, weights, x)
-        blocks = self.explain(weights, x, np.zeros_like(x[:1]))
-        return np.concatenate([block.attributions[..., : len(self.network.ids)] for block in blocks])
-
-    def held_out_attributions(
-        self, weights: Weights, views: Floats, view: int, rows: Ints, retrainings: Sequence[Sequence[Job]]
-    ) -> Iterator[Floats]:
-        """Against the mean sample alone, which costs one backward pass. Retraining starts from scratch."""
-        x = views[view][rows]
-        yield self._lift(weights, x)
-        for first in range(0, len(retrainings), _RETRAININGS_AT_ONCE):
-            retrained, _ = self.fit(
-                views, [job for jobs in retrainings[first : first + _RETRAININGS_AT_ONCE] for job in jobs]
-            )
-            for start in range(0, len(retrained), len(weights)):
-                yield self._lift(retrained[start : start + len(weights)], x)

@@ -1,4 +1,4 @@
-"""Train many BINNs at once: folds, seeds and permutations are all models of a stack."""
+"""Train many BINNs at once: folds and seeds are all models of a stack."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -25,7 +25,13 @@ _DEVICE_PARAMETERS = 5_000_000
 """A stack of about this many keeps a GPU busy, in a few gigabytes."""
 
 
-def initial_parameters(wiring: Wiring, job: Job, sd: float, random: np.random.Generator) -> Floats:
+Epoch = Callable[[Floats, Bools, Floats], None]
+"""Trains a stack's active models at their rates, and sets their losses."""
+Begin = Callable[[Floats, Sequence[Job]], tuple[Stack, Epoch]]
+"""Makes a stack of some jobs, and its epoch on the views."""
+
+
+def initial_parameters(wiring: Wiring, sd: float, job: Job, random: np.random.Generator) -> Floats:
     """Small random edges and silent heads, so that the network begins as the job's linear model."""
     parameters = np.zeros(wiring.size)
     parameters[: wiring.scale_at] = sd * random.standard_normal(wiring.scale_at)
@@ -35,18 +41,19 @@ def initial_parameters(wiring: Wiring, job: Job, sd: float, random: np.random.Ge
     return parameters
 
 
-def new_stack(wiring: Wiring, jobs: Sequence[Job], sd: float, dtype: np.dtype) -> Stack:
+def new_stack(
+    jobs: Sequence[Job], first: Callable[[Job, np.random.Generator], Floats], normalised: int, dtype: np.dtype
+) -> Stack:
+    """Models with their ``first`` parameters, and so many ``normalised`` units."""
     randoms = [np.random.default_rng(job.seed) for job in jobs]
-    parameters = np.array(
-        [initial_parameters(wiring, job, sd, random) for job, random in zip(jobs, randoms, strict=True)], dtype
-    )
+    parameters = np.array(list(map(first, jobs, randoms)), dtype)
     rows = np.zeros((len(jobs), max(len(job.fit) + len(job.validation) for job in jobs)), np.int64)
     for padded, job in zip(rows, jobs, strict=True):
         padded[: len(job.fit) + len(job.validation)] = np.concatenate([job.fit, job.validation])
     return Stack(
         parameters=parameters,
-        means=np.zeros((len(jobs), wiring.hidden), dtype),
-        variances=np.ones((len(jobs), wiring.hidden), dtype),
+        means=np.zeros((len(jobs), normalised), dtype),
+        variances=np.ones((len(jobs), normalised), dtype),
         first_moments=np.zeros_like(parameters),
         second_moments=np.zeros_like(parameters),
         steps=np.zeros(len(jobs), np.int64),
@@ -59,10 +66,8 @@ def new_stack(wiring: Wiring, jobs: Sequence[Job], sd: float, dtype: np.dtype) -
     )
 
 
-def _fit_stack(
-    wiring: Wiring, loss: Loss, settings: Settings, views: Floats, jobs: Sequence[Job], stop: Event | None = None
-) -> tuple[Weights, Floats]:
-    stack = new_stack(wiring, jobs, settings.initial_spread, views.dtype)
+def _begin(wiring: Wiring, loss: Loss, settings: Settings, views: Floats, jobs: Sequence[Job]) -> tuple[Stack, Epoch]:
+    stack = new_stack(jobs, partial(initial_parameters, wiring, settings.initial_spread), wiring.hidden, views.dtype)
     steps = Steps(int(loss), settings.batch_size, settings.dropout, settings.weight_decay)
     batch = new_batch(wiring, settings.batch_size, views.dtype)
     train: Callable[[Floats, Bools, Batch, Floats], None] = partial(run_epoch, wiring, stack, views, steps)
@@ -70,6 +75,13 @@ def _fit_stack(
         from pathlens.models.binn.device_epoch import DeviceEpoch
 
         train = DeviceEpoch(wiring, stack, views, steps, settings.device)
+    return stack, lambda rates, active, losses: train(rates, active, batch, losses)
+
+
+def _fit_stack(
+    begin: Begin, settings: Settings, views: Floats, jobs: Sequence[Job], stop: Event | None = None
+) -> tuple[Weights, Floats]:
+    stack, train = begin(views, jobs)
     schedule = Plateau(len(jobs), settings)
     now = (stack.parameters, stack.means, stack.variances)
     best = [array.copy() for array in now] if settings.patience else now
@@ -77,7 +89,7 @@ def _fit_stack(
     for epoch in losses:
         if (stop and stop.is_set()) or not schedule.active.any():
             break
-        train(schedule.rates, schedule.active, batch, epoch)
+        train(schedule.rates, schedule.active, epoch)
         improved = schedule.update(epoch[:, 1])
         if settings.patience:
             for kept, array in zip(best, now, strict=True):
@@ -94,13 +106,20 @@ def fit(
     advance: Advance = lambda steps: None,
 ) -> tuple[Weights, Floats]:
     """Each job's weights at its best epoch, and its losses."""
+    return fit_stacks(partial(_begin, wiring, loss, settings), wiring.size, views, jobs, settings, advance)
+
+
+def fit_stacks(
+    begin: Begin, parameters: int, views: Floats, jobs: Sequence[Job], settings: Settings, advance: Advance
+) -> tuple[Weights, Floats]:
+    """Train models of so many ``parameters`` in stacks: on threads, a device or a cluster."""
     on_cpu = settings.device == "cpu"
-    size = min(_STACK_PARAMETERS // wiring.size, len(jobs) // (2 * workers()))
-    size = max(1, size if on_cpu else _DEVICE_PARAMETERS // wiring.size)
+    size = min(_STACK_PARAMETERS // parameters, len(jobs) // (2 * workers()))
+    size = max(1, size if on_cpu else _DEVICE_PARAMETERS // parameters)
     stacks = [jobs[first : first + size] for first in range(0, len(jobs), size)]
     stop = Event()
     trained, losses = [], []
-    fit_stack = partial(_fit_stack, wiring, loss, settings)
+    fit_stack = partial(_fit_stack, begin, settings)
     if settings.scheduler is not None:
         results = on_cluster(settings.scheduler, fit_stack, views, stacks)
     elif on_cpu:

@@ -14,17 +14,14 @@ from pathlens.values.network import Importances, Network
 def summarise(
     network: Network,
     explanations: Iterable[Explanation],
-    x: Floats,
     contrasts: Floats,
     adjustment: str,
     advance: Advance = lambda steps: None,
 ) -> Importances:
-    """Of the samples ``x``. ``contrasts[sample, output]`` weigh the attributions into a direction."""
+    """``contrasts[sample, output]`` weigh the attributions into a direction."""
     units, inputs = len(network.ids), len(network.inputs)
     to_layer = np.eye(len(network.layer_sizes) - 1, dtype=np.float32)[network.layers[inputs:] - 1]
-    members = members_of(network).astype(np.float32).T
-    mean, done = x[:, :inputs].mean(0), 0
-    totals = [np.zeros(())] * 6
+    totals, done = [np.zeros(())] * 5, 0
     for block in explanations:
         attributions = block.attributions[..., :units]
         rows = slice(done, done := done + len(attributions))
@@ -32,20 +29,18 @@ def summarise(
             np.abs(attributions).sum(0),
             block.magnitudes[..., :units],
             np.einsum("sou,so->ou", attributions, contrasts[rows]),
-            np.einsum("sou,su->ou", attributions, (x[rows, :inputs] - mean) @ members),
             np.abs(block.flows).sum(0),
             np.abs(block.head_flows @ to_layer).sum(0),
         ]
         totals = [total + part for total, part in zip(totals, parts, strict=True)]
         advance(len(attributions))
-    importance, by_model, signed, with_level, flow, head_flow = (total / done for total in totals)
+    importance, by_model, signed, flow, head_flow = (total / done for total in totals)
     adjust = subgraph_adjustment if adjustment == "subgraph" else degree_adjustment
     return Importances(
         importance=importance,
         spread=by_model.std(0, ddof=1) if len(by_model) > 1 else np.full_like(importance, np.nan),
         adjusted=importance / adjust(network),
         direction=np.sign(signed).astype(np.int8),
-        effect=np.sign(with_level).astype(np.int8),
         flow=flow,
         head_flow=head_flow,
     )

@@ -18,11 +18,9 @@ _GAP = 0.005
 """A sample's gene attributions may miss the changes of its scores by this share, summed over the graphs."""
 _GENE_STEPS = (4, 8, 16, 64, 256, 1024)
 _HEAD_STEPS = 64
-_QUICK_STEPS = 3
-"""For the evidence, which needs the same method under permuted outcomes but no exact sums."""
 
 
-def head_multipliers(head: Head, inputs: Tensor, *, centred: bool, exact: bool) -> Floats:
+def head_multipliers(head: Head, inputs: Tensor, *, centred: bool) -> Floats:
     """The mean gradient on the way to ``inputs``, ``[sample, output, input]``. Logits are first ``centred``."""
 
     def output(x: Tensor) -> Tensor:
@@ -32,8 +30,7 @@ def head_multipliers(head: Head, inputs: Tensor, *, centred: bool, exact: bool) 
     method, outputs = IntegratedGradients(output, multiply_by_inputs=False), head.last.out_features
     given = inputs.detach().requires_grad_()
     slopes = [
-        method.attribute(given, target=target, n_steps=_HEAD_STEPS if exact else _QUICK_STEPS).float()
-        for target in range(outputs - centred)
+        method.attribute(given, target=target, n_steps=_HEAD_STEPS).float() for target in range(outputs - centred)
     ]
     # Centred logits sum to zero, so the last follows from the others.
     return torch.stack([*slopes, -sum(slopes)] if centred else slopes, 1).detach().cpu().numpy()  # type: ignore[list-item]
@@ -52,17 +49,17 @@ def _mean_slopes(module: PathGnn, nodes: Tensor, levels: Tensor, steps: int) -> 
     return mean
 
 
-def member_parts(module: PathGnn, x: Tensor, *, exact: bool) -> tuple[Tensor, Floats]:
+def member_parts(module: PathGnn, x: Tensor) -> tuple[Tensor, Floats]:
     """The head's inputs, and each member's part in its graph's score as the head sees it, ``[sample, member]``.
 
     Pooling keeps the nodes that it keeps for the sample itself, since a change of them is a jump with no gradient.
-    If ``exact``, each sample takes more steps until its parts add up.
+    Each sample takes more steps until its parts add up.
     """
     nodes = module.node_values(x)
     scores, levels = module.engine(module.encoder, nodes)
     slopes, pending = torch.empty_like(nodes), torch.arange(len(x), device=x.device)
-    changes = scores * module.precision - _scores(module, nodes * 0, levels) if exact else scores
-    for steps in _GENE_STEPS if exact else (_QUICK_STEPS,):
+    changes = scores * module.precision - _scores(module, nodes * 0, levels)
+    for steps in _GENE_STEPS:
         slopes[:, pending] = _mean_slopes(module, nodes[:, pending], levels[:, pending], steps)
         sums = torch.zeros_like(changes.T).index_add_(0, module.graph_of, slopes * nodes).T
         pending = ((sums - changes).abs().sum(1) > _GAP * changes.abs().sum(1) + 1e-4).nonzero()[:, 0]

@@ -7,17 +7,16 @@ from functools import cached_property
 import numpy as np
 import torch
 
-from pathlens.models.compute.parallel import in_threads, strips
 from pathlens.models.pathgnn.architecture import Architecture, Convolution, Readout
 from pathlens.models.pathgnn.attribution import Routes, head_multipliers, member_parts
 from pathlens.models.pathgnn.engines import Engine, FusedEngine, GeometricEngine
 from pathlens.models.pathgnn.module import Head, PathGnn
 from pathlens.models.training.learner import Explanation, Job, Predictor
 from pathlens.models.training.objective import Loss
-from pathlens.models.training.torch_training import TorchPredictor, in_batches, threads
+from pathlens.models.training.torch_training import TorchPredictor, threads
 from pathlens.models.validation.dense import dense_controls
 from pathlens.progress import Advance
-from pathlens.values.arrays import Floats, Ints
+from pathlens.values.arrays import Floats
 from pathlens.values.fitted import Weights
 from pathlens.values.graphs import Topology
 from pathlens.values.network import Network
@@ -27,6 +26,8 @@ _BLOCK = 32
 
 
 class PathGnnLearner:
+    routes = None
+
     def __init__(
         self, network: Network, topology: Topology, covariates: int, outputs: int, loss: Loss, settings: Settings
     ) -> None:
@@ -43,6 +44,9 @@ class PathGnnLearner:
         shape = Architecture(settings.blocks, int(kinds[0]), int(kinds[1]), settings.norm_epsilon)
         engine: Engine = FusedEngine(*graphs, shape) if settings.device == "cpu" else GeometricEngine(*graphs)
         return TorchPredictor(lambda: PathGnn(topology, shape, engine, self._head()), self.loss, settings, threads=1)
+
+    def of_view(self, view: int) -> "PathGnnLearner":
+        return self
 
     def in_torch(self) -> TorchPredictor:
         return self._predictor
@@ -75,8 +79,8 @@ class PathGnnLearner:
     def _modules(self, weights: Weights) -> Iterator[PathGnn]:
         return (module for module in self._predictor.models(weights) if isinstance(module, PathGnn))
 
-    def _multipliers(self, head: Head, inputs: torch.Tensor, *, exact: bool) -> tuple[Floats, Floats]:
-        return head_multipliers(head, inputs, centred=self.loss == Loss.SOFTMAX, exact=exact), inputs.cpu().numpy()
+    def _multipliers(self, head: Head, inputs: torch.Tensor) -> tuple[Floats, Floats]:
+        return head_multipliers(head, inputs, centred=self.loss == Loss.SOFTMAX), inputs.cpu().numpy()
 
     def explain(self, weights: Weights, x: Floats, background: Floats) -> Iterator[Explanation]:
         """Integrated gradients start at zero, and need no background."""
@@ -84,42 +88,8 @@ class PathGnnLearner:
             members, flows = [], []
             with threads(1):
                 for module in self._modules(weights):
-                    inputs, parts = member_parts(module, self._predictor.tensor(x[first : first + _BLOCK]), exact=True)
-                    chain = *self._multipliers(module.head, inputs, exact=True), parts
+                    inputs, parts = member_parts(module, self._predictor.tensor(x[first : first + _BLOCK]))
+                    chain = *self._multipliers(module.head, inputs), parts
                     members.append(self._routes.units(*chain))
                     flows.append(self._routes.flows(*chain))
             yield Explanation.of(members, *(np.mean(part, axis=0) for part in zip(*flows, strict=True)))
-
-    def held_out_attributions(
-        self, weights: Weights, views: Floats, view: int, rows: Ints, retrainings: Sequence[Sequence[Job]]
-    ) -> Iterator[Floats]:
-        """Only the head is retrained. It alone tells pathways apart, since they all share the encoder."""
-        x, units = self._predictor.tensor(views[view]), len(self.network.ids)
-        inputs: list[torch.Tensor] = []
-        parts: list[Floats] = []
-        real = []
-
-        def attributions(head: Head, model: int) -> Floats:
-            given = *self._multipliers(head, inputs[model][rows], exact=False), parts[model]
-            some = strips(len(rows), parts[model].shape[1])
-            pieces = in_threads(lambda strip: self._routes.units(*(each[strip] for each in given))[..., :units], some)
-            return np.concatenate(list(pieces))
-
-        with threads(1):
-            for model, module in enumerate(self._modules(weights)):
-                inputs.append(module.head_inputs(x, in_batches(module.scores, x)))
-                parts.append(
-                    np.concatenate([member_parts(module, block, exact=False)[1] for block in x[rows].split(_BLOCK)])
-                )
-                real.append(attributions(module.head, model))
-            yield np.mean(real, axis=0)
-            heads, frozen = (
-                TorchPredictor(self._head, self.loss, self.settings, threads=1),
-                torch.stack(inputs).cpu().numpy(),
-            )
-            for jobs in retrainings:
-                retrained, _ = heads.fit(
-                    frozen, [replace(job, view=model) for model, job in enumerate(jobs)], lambda steps: None
-                )
-                trained = enumerate(heads.models(retrained))
-                yield np.mean([attributions(head, model) for model, head in trained if isinstance(head, Head)], axis=0)

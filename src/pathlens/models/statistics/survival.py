@@ -1,4 +1,4 @@
-"""Kaplan-Meier curves, a log-rank test and a hazard ratio for a median split of one attribution."""
+"""Kaplan-Meier curves, a log-rank test and a hazard ratio for a median split of one level."""
 
 import warnings
 
@@ -14,9 +14,9 @@ from pathlens.values.survival import Curve, Survival
 _Z = 1.959964
 
 
-def median_split(attributions: Floats, folds: Ints, groups: Ints, times: Floats, events: Floats) -> Survival | None:
+def median_split(levels: Floats, folds: Ints, groups: Ints, times: Floats, events: Floats) -> Survival | None:
     """Patients above the median of their own fold against the rest, or ``None`` if they cannot be compared."""
-    samples = pd.DataFrame({"value": attributions, "fold": folds, "time": times, "event": events})
+    samples = pd.DataFrame({"value": levels, "fold": folds, "time": times, "event": events})
     patients = samples.groupby(groups).agg({"value": "mean", "fold": "first", "time": "first", "event": "first"})
     high = (patients["value"] > patients.groupby("fold")["value"].transform("median")).to_numpy()
     times, events = patients["time"].to_numpy(), patients["event"].to_numpy()

@@ -22,7 +22,7 @@ def cross_validate(name: str, learner: Predictor, split: Split, *, final: bool) 
         if len(rows):
             centre, sd = split.number_scale(fold)
             predicted[rows] = centre + sd * predictions(
-                learner.loss, learner.outputs(ensembles[fold], split.views[fold][rows])
+                learner.loss, learner.of_view(fold).outputs(ensembles[fold], split.views[fold][rows])
             )
     epochs = np.isfinite(losses[..., 0]).sum(1).max()
     return predicted, ensembles, losses[:, :epochs].reshape(len(folds), size, epochs, 2)

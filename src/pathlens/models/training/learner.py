@@ -1,9 +1,9 @@
-"""What cross-validation, evidence and explanation ask of a kind of model."""
+"""What cross-validation and explanation ask of a kind of model."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, Self
 
 import numpy as np
 
@@ -23,7 +23,7 @@ class Job:
 
     It reads ``views[view]``, fits the samples ``fit`` and stops early on ``validation``. ``targets`` is
     ``[sample, 2]``, as the loss takes it. ``start[1 + covariate, output]`` is the linear model that it begins as.
-    ``seed`` is (seed, fold, repeat, permutation).
+    ``seed`` is (seed, fold, repeat, 0).
     """
 
     view: int
@@ -64,6 +64,9 @@ class Predictor(Protocol):
     def fit(self, views: Floats, jobs: Sequence[Job], advance: Advance) -> tuple[Weights, Floats]:
         """Each job's weights, and its ``losses[model, epoch]`` as (training, validation): NaN once it has stopped."""
 
+    def of_view(self, view: int) -> Self:
+        """What predicts with the weights that were trained on that view."""
+
     def outputs(self, weights: Weights, x: Floats) -> Floats:
         """The ensemble's f, ``[sample, output]``: the mean over its models."""
 
@@ -71,6 +74,10 @@ class Predictor(Protocol):
 class Learner(Predictor, Protocol):
     @property
     def network(self) -> Network: ...
+
+    @property
+    def routes(self) -> Floats | None:
+        """The share of its source's value that each edge takes, ``[channel, edge]``, if the evidence sets that."""
 
     def in_torch(self) -> "TorchPredictor":
         """The same models as torch modules."""
@@ -83,11 +90,3 @@ class Learner(Predictor, Protocol):
 
     def explain(self, weights: Weights, x: Floats, background: Floats) -> Iterator[Explanation]:
         """A block of samples at a time, in their order."""
-
-    def held_out_attributions(
-        self, weights: Weights, views: Floats, view: int, rows: Ints, retrainings: Sequence[Sequence[Job]]
-    ) -> Iterator[Floats]:
-        """Quick attributions ``[sample, output, unit]`` of ``views[view, rows]``.
-
-        First those of the ensemble, then by the same method those of each ensemble retrained on other outcomes.
-        """

@@ -1,43 +1,70 @@
 """From measurements to a network's inputs. All that is fitted here is fitted on training samples."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from pathlens.models.compute.parallel import strips
+from pathlens.models.statistics.normalisation import (
+    LEAST_ROWS,
+    at_equal_depth,
+    choose_anchors,
+    column_medians,
+    fit_reference,
+    sample_shifts,
+)
 from pathlens.values.arrays import Bools, Floats, Ints
 from pathlens.values.fitted import Preprocessing
 from pathlens.values.settings import Settings
 
-NORMALISATIONS = ("none", "median", "mean")
+NORMALISATIONS = ("none", "median", "mean", "reference")
 CLINICAL = -1
 """The block of the covariates' rows."""
 PAPER_MINIMUM = 3
 _TAIL = 3.0
 
 
+def _some_rows(values: Floats) -> Floats:
+    return values[:: max(1, values.size // 1_000_000)]
+
+
 def looks_linear(values: Floats) -> bool:
     """Whether ``values[feature, sample]`` are intensities or counts, rather than logarithms or z-scores.
 
-    Linear values are almost never negative, and either larger than any logarithm or sd over many decades.
+    Either a quarter of them are larger than any logarithm, or few are negative and they span many decades.
     """
-    some = values[:: max(1, values.size // 1_000_000)]
+    some = _some_rows(values)
     positive = some[some > 0]
-    if not len(positive) or (some < 0).sum() > 0.05 * len(positive):
+    if not len(positive):
         return False
     middle, high, highest = np.quantile(positive, [0.5, 0.99, 0.999])
-    return bool(high > 50 or highest > 100 * middle)
+    few_negative = (some < 0).sum() <= 0.05 * len(positive)
+    return bool(
+        (positive > 50).sum() > np.isfinite(some).sum() / 4 or (few_negative and (high > 50 or highest > 100 * middle))
+    )
 
 
 def is_linear(values: Floats, scale: str) -> bool:
     return looks_linear(values) if scale == "auto" else scale == "linear"
 
 
+def _whole_share(values: Floats) -> float:
+    """The share of whole numbers among linear values, or 0 if none is small."""
+    positive = values[values > 0]
+    return float((positive == positive.round()).mean()) if len(positive) and (positive < 50).mean() > 0.02 else 0.0
+
+
 def looks_like_counts(values: Floats) -> bool:
-    """Whole numbers, small ones among them. Raw counts follow the depth of sequencing unless they are normalised."""
-    some = values[:: max(1, values.size // 1_000_000)]
-    positive = some[some > 0]
-    return bool(len(positive) and (positive == positive.round()).mean() > 0.9 and (positive < 50).mean() > 0.02)
+    """Whether linear values are reads, estimated or scaled ones included, of which a zero is a value and not a gap.
+
+    Many are then whole, or else the rows that have zeros also come close to zero.
+    """
+    some = _some_rows(values)
+    if (some < 0).any() or np.isnan(some).mean() > 0.01:
+        return False
+    sparse = some[(some == 0).any(1) & (some > 0).any(1)]
+    return _whole_share(some) > 0.2 or bool(len(sparse) and np.median(np.where(sparse > 0, sparse, np.inf).min(1)) < 3)
 
 
 def detected(values: Floats, linear: bool) -> Bools:
@@ -59,10 +86,38 @@ def quantified_in_each_class(seen: Bools, labels: Ints) -> Bools:
     return np.all([seen[:, labels == label].sum(1) >= PAPER_MINIMUM for label in np.unique(labels)], axis=0)
 
 
-def logged(fitted: Preprocessing, values: Floats) -> Floats:
+def shifts_of(fitted: Preprocessing, values: Floats) -> Floats:
+    """How far each sample of ``values[feature, sample]`` lies above the training samples, on a log scale."""
+    if NORMALISATIONS[fitted.normalisation] == "reference":
+        return sample_shifts(_logged(values[fitted.anchors], fitted.linear), fitted.reference, fitted.reference_sd)
+    if not fitted.normalisation:
+        return np.zeros(values.shape[1])
+    return _levels(_logged(values, fitted.linear), NORMALISATIONS[fitted.normalisation]) - fitted.level
+
+
+def logged(fitted: Preprocessing, values: Floats, shifts: Floats | None = None) -> Floats:
     """``values[feature, sample]`` on a log scale and normalised, with gaps left as NaN."""
-    logs = _logged(values, fitted.linear)
-    return logs - _levels(logs, NORMALISATIONS[fitted.normalisation]) + fitted.level if fitted.normalisation else logs
+    shifts = shifts_of(fitted, values) if shifts is None else shifts
+    if fitted.counts:
+        return at_equal_depth(np.maximum(values, 0), np.exp2(fitted.level - shifts))
+    return _logged(values, fitted.linear) - shifts
+
+
+def logged_in_strips(fitted: Preprocessing, values: Floats, shifts: Floats) -> Floats:
+    """`logged` in single precision, with no large temporaries."""
+    logs = np.empty(values.shape, np.float32)
+    for rows in strips(*values.shape):
+        logs[rows] = logged(fitted, values[rows], shifts)
+    return logs
+
+
+def log_counts(values: Floats) -> Floats:
+    return np.log2(values + 0.5, dtype=np.float32)
+
+
+def plain_logs(values: Floats, scale: str) -> Floats:
+    """On a log scale, with nothing fitted."""
+    return _logged(values.astype(np.float32), is_linear(values, scale))
 
 
 def prepare(fitted: Preprocessing, values: Floats) -> Floats:
@@ -74,26 +129,42 @@ def prepare(fitted: Preprocessing, values: Floats) -> Floats:
     return x
 
 
-def distances(fitted: Preprocessing, values: Floats) -> Floats:
+def distances(fitted: Preprocessing, values: Floats, *, normalised: bool) -> Floats:
     """How far each sample lies from the training samples: the median over its features, in their SD."""
-    used = fitted.weight > 0
-    gaps = np.abs(logged(fitted, values)[used].T - fitted.middle[used]) * fitted.weight[used]
-    return np.nan_to_num(_levels(gaps.T, "median"), nan=np.inf)
+    used, shifts = fitted.weight > 0, None if normalised else np.zeros(values.shape[1])
+    gaps = np.abs(logged(fitted, values, shifts)[used].T - fitted.middle[used]) * fitted.weight[used]
+    return np.nan_to_num(column_medians(gaps.T), nan=np.inf)
+
+
+def fit_normalisation(values: Floats, scale: str, settings: Settings) -> tuple[Preprocessing, Floats]:
+    """What `logged` needs, fitted on training samples ``values[feature, sample]``; and their shifts."""
+    linear, chosen, paper = is_linear(values, scale), settings.normalisation, settings.preparation == "paper"
+    counts, none = linear and not paper and chosen in ("auto", "none") and looks_like_counts(values), np.empty(0)
+    fitted = Preprocessing(linear, 0, 0.0, none, none, none, none, none, counts=counts)
+    if chosen == "auto" and paper:
+        chosen = "median" if linear and _whole_share(_some_rows(values)) > 0.9 else "none"
+    if chosen == "auto" and len(values) >= LEAST_ROWS:
+        logs = (_logged(values[rows], linear) for rows in strips(*values.shape))
+        sums, seen = np.concatenate([(np.nansum(each, 1), np.isfinite(each).sum(1)) for each in logs], axis=1)
+        anchors = choose_anchors(sums / np.maximum(seen, 1), seen)
+        reference, sd = fit_reference(_logged(values[anchors], linear))
+        fitted = replace(fitted, normalisation=3, anchors=anchors, reference=reference, reference_sd=sd)
+    elif chosen != "auto":
+        fitted = replace(fitted, normalisation=NORMALISATIONS.index(chosen))
+    shifts = np.concatenate([shifts_of(fitted, values[:, samples]) for samples in strips(*values.shape[::-1])])
+    if counts:
+        # Counts are thinned to the shallowest sample, unless that one lies far below the rest.
+        return replace(fitted, level=float(max(shifts.min(), np.quantile(shifts, 0.1) - 1))), shifts
+    level = float(np.nanmean(shifts)) if chosen in ("median", "mean") else 0.0
+    return replace(fitted, level=level), shifts - level
 
 
 def fit_preprocessing(values: Floats, scale: str, settings: Settings, labels: Ints | None = None) -> Preprocessing:
     """Fit on training samples, ``values[feature, sample]``. Only the BINN paper's filter reads their ``labels``."""
-    linear, level, chosen = is_linear(values, scale), 0.0, settings.normalisation
-    if chosen == "auto":
-        chosen = "median" if linear and looks_like_counts(values) else "none"
-    shifts = np.zeros(values.shape[1])
-    if chosen != "none":
-        parts = [_levels(_logged(values[:, samples], linear), chosen) for samples in strips(*values.shape[::-1])]
-        levels = np.concatenate(parts)
-        level = float(np.nanmean(levels))
-        shifts = level - levels
-    fitted = [_fit_rows(_logged(values[rows], linear) + shifts, settings, labels) for rows in strips(*values.shape)]
-    return Preprocessing(linear, NORMALISATIONS.index(chosen), level, *np.concatenate(fitted, axis=1))
+    fitted, shifts = fit_normalisation(values, scale, settings)
+    parts = [_fit_rows(logged(fitted, values[rows], shifts), settings, labels) for rows in strips(*values.shape)]
+    fill, middle, reach, centre, weight = np.concatenate(parts, axis=1)
+    return replace(fitted, fill=fill, middle=middle, reach=reach, centre=centre, weight=weight)
 
 
 def _fit_rows(logs: Floats, settings: Settings, labels: Ints | None) -> Floats:
@@ -140,8 +211,7 @@ def fit_blocks(
 ) -> tuple[Preprocessing, ...]:
     """Each matrix is prepared by itself, and the covariates last. ``blocks`` give each row's place in the result."""
     matrices = [
-        fit_preprocessing(values[_rows_of(blocks, block)], scale, settings, labels)
-        for block, scale in enumerate(scales)
+        fit_preprocessing(values[rows_of(blocks, block)], scale, settings, labels) for block, scale in enumerate(scales)
     ]
     return (*matrices, _fit_clinical(values[blocks == CLINICAL], settings, labels))
 
@@ -149,12 +219,12 @@ def fit_blocks(
 def prepare_blocks(fitted: Sequence[Preprocessing], blocks: Ints, values: Floats) -> Floats:
     x = np.empty(values.shape[::-1], np.float32)
     for block in np.unique(blocks):
-        rows = _rows_of(blocks, block)
+        rows = rows_of(blocks, block)
         x[:, rows] = prepare(fitted[block], values[rows])
     return x
 
 
-def _rows_of(blocks: Ints, block: int) -> slice | Ints:
+def rows_of(blocks: Ints, block: int) -> slice | Ints:
     """A slice where the rows lie together, since that copies nothing."""
     rows = np.flatnonzero(blocks == block)
     return slice(rows[0], rows[-1] + 1) if len(rows) and rows[-1] - rows[0] < len(rows) else rows
@@ -162,7 +232,9 @@ def _rows_of(blocks: Ints, block: int) -> slice | Ints:
 
 def observed(fitted: Sequence[Preprocessing], blocks: Ints, values: Floats) -> Bools:
     """Where ``values[row, sample]`` were measured."""
-    return np.where(np.array([each.linear for each in fitted])[blocks, None], values > 0, ~np.isnan(values))
+    return np.where(
+        np.array([each.linear and not each.counts for each in fitted])[blocks, None], values > 0, ~np.isnan(values)
+    )
 
 
 def _logged(values: Floats, linear: bool) -> Floats:

@@ -92,9 +92,9 @@ class Split:
         values = self.samples.outcome.values[self.trains[fold]]
         return (float(values.mean()), float(values.std()) or 1.0) if self.loss == Loss.SQUARES else (0.0, 1.0)
 
-    def targets(self, fold: int, order: Ints | None = None) -> Floats:
-        """``[sample, 2]`` as the loss takes it. With an ``order``, each sample gets that other sample's outcome."""
-        outcome = self.samples.outcome if order is None else self.samples.outcome.of_samples(order)
+    def targets(self, fold: int) -> Floats:
+        """``[sample, 2]`` as the loss takes it."""
+        outcome = self.samples.outcome
         centre, sd = self.number_scale(fold)
         values = np.nan_to_num((outcome.values - centre) / sd)
         second = outcome.events if self.loss == Loss.COX else np.ones(len(values))
@@ -103,14 +103,11 @@ class Split:
             second = (counts.mean() / np.maximum(counts, 1))[values.astype(int)]
         return np.column_stack([values, second])
 
-    def jobs(self, fold: int, models: int, permutation: int = 0, order: Ints | None = None) -> list[Job]:
+    def jobs(self, fold: int, models: int) -> list[Job]:
         """An ensemble. Each model starts from the linear model of the covariates, and validates on other patients."""
         samples, settings, rows = self.samples, self.settings, self.trains[fold]
-        targets, strata = self.targets(fold, order), samples.strata if order is None else samples.strata[order]
+        targets, strata = self.targets(fold), samples.strata
         start = fit_linear(self.loss, self.clinical(fold)[rows], targets[rows], samples.outputs)
         share = settings.validation if fold < self.final or settings.final_validation else 0
         parts = [hold_out(rows, strata, samples.groups, share, (settings.seed, fold), turn) for turn in range(models)]
-        return [
-            Job(fold, *part, targets, start, (settings.seed, fold, turn, permutation))
-            for turn, part in enumerate(parts)
-        ]
+        return [Job(fold, *part, targets, start, (settings.seed, fold, turn, 0)) for turn, part in enumerate(parts)]

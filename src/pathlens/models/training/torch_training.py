@@ -92,6 +92,9 @@ class TorchPredictor:
     settings: Settings
     threads: int | None = None
 
+    def of_view(self, view: int) -> "TorchPredictor":
+        return self
+
     def tensor(self, x: Floats) -> Tensor:
         return torch.tensor(x, device=self.settings.device)
 

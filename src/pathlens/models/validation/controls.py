@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -56,10 +57,14 @@ def _missingness(split: Split, fold: int) -> Floats:
     return _ridge_on(split, fold, x, 0)
 
 
+def _linear_on(x: Floats, split: Split, fold: int) -> Floats:
+    rows = split.trains[fold]
+    coefficients = fit_linear(split.loss, x[rows], split.targets(fold)[rows], split.samples.outputs)
+    return predictions(split.loss, apply_linear(coefficients, x[split.left_out[fold]]))
+
+
 def _covariates(split: Split, fold: int) -> Floats:
-    clinical, rows = split.clinical(fold), split.trains[fold]
-    coefficients = fit_linear(split.loss, clinical[rows], split.targets(fold)[rows], split.samples.outputs)
-    return predictions(split.loss, apply_linear(coefficients, clinical[split.left_out[fold]]))
+    return _linear_on(split.clinical(fold), split, fold)
 
 
 def _library(module: str, classifier: str, regressor: str, **options: Any) -> _Control:
@@ -102,11 +107,16 @@ _PAPERS = {
 }
 
 
-def control_predictions(split: Split) -> dict[str, Floats]:
-    """Each control's predictions ``[sample, output]``. Those with nothing to go on are left out."""
+def control_predictions(split: Split, batches: Floats) -> dict[str, Floats]:
+    """Each control's predictions ``[sample, output]``. Those with nothing to go on are left out.
+
+    ``batches[sample, column]`` mark the training samples' batches, which mean nothing in a test cohort.
+    """
     controls: dict[str, _Control] = {"ridge": _ridge, "forest": _FOREST}
     if split.samples.covariates:
         controls["covariates"] = _covariates
+    if batches.size:
+        controls["batch"] = partial(_linear_on, np.pad(batches, ((0, split.samples.tested), (0, 0))))
     if _gaps(split, split.final)[split.trains[-1]].any():
         controls["missingness"] = _missingness
     if split.settings.baselines == "all":

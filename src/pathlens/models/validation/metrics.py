@@ -102,6 +102,13 @@ def _interval(values: Floats) -> tuple[float, float]:
     return float(low), float(high)
 
 
+def _score(model: str, metric: str, values: Floats, patients: int) -> Score:
+    """Resampling cannot show an error that never occurred, so a perfect score gets the exact binomial bound."""
+    low, high = _interval(values)
+    perfect = low > 1 - 1e-9 and high < 1 + 1e-9 and metric not in ("rmse", "mae")
+    return Score(model, metric, float(values[0]), 0.025 ** (1 / patients) if perfect else low, high)
+
+
 def score_models(
     predicted: dict[str, Floats], outcome: Outcome, folds: Ints, groups: Ints, seed: int
 ) -> tuple[tuple[Score, ...], str]:
@@ -109,7 +116,7 @@ def score_models(
     weights = resampled(groups, seed)
     by_model = {model: metrics(outcome, values, folds, weights) for model, values in predicted.items()}
     scores = tuple(
-        Score(model, metric, float(values[0]), *_interval(values))
+        _score(model, metric, values, len(set(groups)))
         for model, measured in by_model.items()
         for metric, values in measured.items()
         if not np.isnan(values[0])

@@ -1,12 +1,13 @@
 """From a matrix's rows to a BINN's network."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
-from pathlens.cypher.masks import layerize
+from pathlens.cypher.masks import layerize, pathway_sizes
 from pathlens.loaders.genes.identifiers import describe_feature
 from pathlens.loaders.tables.formats import Tabular
 from pathlens.loaders.tables.matrix import read_matrix
@@ -71,9 +72,17 @@ def masks(asked: _Masking) -> Masks:
     return Masks(*build_network(given.features, asked.source, settings), len(given.features) + len(given.dropped))
 
 
-def build_network(labels: Sequence[str], source: str | None, settings: Settings) -> tuple[Network, Source]:
+def build_network(
+    labels: Sequence[str], source: str | None, settings: Settings, *, outside: bool = False
+) -> tuple[Network, Source]:
     used = choose_source(source, labels)
     features = [describe_feature(label, used.namespaces) for label in labels]
-    # Sets with no hierarchy make one layer; more would only be copies.
-    settings = replace(settings, layers=1, layering="complete") if used.depth == 1 else settings
-    return layerize(current().graph, used, features, settings.layers, settings.layering), used
+    # The paper's steps need a hierarchy. Without one, both layerings come to one layer of sets.
+    layering = "complete" if used.depth == 1 else settings.layering
+    return layerize(current().graph, used, features, settings.layers, layering, outside=outside), used
+
+
+@lru_cache(16)
+def genes_of(source: Source) -> dict[str, int]:
+    """The number of genes of each pathway. A source never changes."""
+    return pathway_sizes(current().graph, source)

@@ -1,41 +1,90 @@
-"""Associate: how each input's level differs with the outcome."""
+"""Associate: for every measured row, whether it differs with the outcome, which way and by how much."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
-from pathlens.models.statistics.biomarkers import differential_expression
-from pathlens.models.training.ensembles import contrasts
-from pathlens.models.training.preprocessing import CLINICAL, logged
-from pathlens.platform.pipeline.build import Built
-from pathlens.platform.pipeline.learn import Learnt
-from pathlens.values.arrays import Floats
-from pathlens.values.cohort import contrast_name
+from pathlens.models.statistics.association import Measurements, associate_rows
+from pathlens.models.statistics.contrasts import Contrast
+from pathlens.models.statistics.false_discovery import calibrated_q
+from pathlens.models.training.preprocessing import NORMALISATIONS, fit_normalisation, log_counts, logged_in_strips
+from pathlens.platform.pipeline.design import Plan
+from pathlens.platform.pipeline.inputs import scale_of
+from pathlens.progress import note, task
+from pathlens.values.arrays import Floats, Ints
+from pathlens.values.cohort import Matrix
+from pathlens.values.design import Tests
+from pathlens.values.fitted import Preprocessing
 
 
 @dataclass(frozen=True)
 class Associations:
-    """``tests`` has a row per input and contrast, and ``levels`` is ``[input, sample]``."""
+    """Each contrast's ``tests`` of the rows of all matrices, and ``q[contrast, row]``.
 
-    tests: pd.DataFrame
-    levels: Floats
+    ``detected`` has the share of each class's samples, or of all, in which a row has a value.
+    """
+
+    tests: list[Tests]
+    q: Floats
+    detected: dict[str, Floats]
+    statement: tuple[str, ...]
 
 
-def associate(built: Built, learnt: Learnt) -> Associations:
-    split, inputs = learnt.split, len(built.structure.network.inputs)
-    samples, rows, outcome = split.samples, split.trains[-1], split.samples.outcome
-    levels = np.empty((inputs, len(learnt.fitted.inputs)), np.float32)
-    for block, fitted in enumerate(learnt.fitted.preprocessings[:CLINICAL]):
-        values = samples.values[samples.blocks == block, : levels.shape[1]]
-        levels[samples.blocks[:inputs] == block] = logged(fitted, values)
-    logs, classes = levels[:, rows].astype(np.float64), outcome.classes if outcome.kind == "classes" else ()
-    seen = ~np.isnan(logs)
-    detection = {f"detected:{name}": seen[:, outcome.values[rows] == at].mean(1) for at, name in enumerate(classes)}
-    tables = []
-    for index in [1] if len(classes) == 2 else range(len(outcome.classes)):
-        contrast = (outcome.values[rows] == index).astype(float) if classes else contrasts(split)[:, 0]
-        tested = differential_expression(logs, contrast, split.clinical(split.final)[rows], samples.groups[rows])
-        about = {"input": range(inputs), "output": index, "contrast": contrast_name(outcome.classes, index)}
-        tables.append(pd.DataFrame(about).join(tested).assign(**detection or {"detected": seen.mean(1)}))
-    return Associations(pd.concat(tables, ignore_index=True), levels)
+def associate(plan: Plan) -> Associations:
+    cohort, settings, outcome = plan.study.cohort, plan.study.settings, plan.design.outcome
+    samples, statement, parts, seen = np.flatnonzero(outcome.known), [], [], []
+    for matrix in cohort.matrices:
+        fitted, measured = _measure(plan, matrix, samples)
+        statement.append(f"{Path(matrix.origin).name}: {_preparation(plan, fitted, measured.shifts)}.")
+        note(statement[-1])
+        with task("Testing every row"):
+            parts.append(_test(plan, measured, samples, settings.permutations))
+        seen.append(matrix.values[:, samples] > 0 if fitted.linear else ~np.isnan(measured.logs))
+    tests = [Tests.joined(each) for each in zip(*parts, strict=True)]
+    q = calibrated_q([each.z for each in tests], [each.draws for each in tests], sum(each.tests for each in tests))
+    classes = {f"detected:{name}": outcome.values[samples] == at for at, name in enumerate(outcome.classes)}
+    groups = classes if outcome.kind == "classes" else {"detected": np.ones(len(samples), bool)}
+    detected = {name: np.concatenate([each[:, inside].mean(1) for each in seen]) for name, inside in groups.items()}
+    return Associations(tests, q, detected, tuple(statement))
+
+
+def associate_within(plan: Plan, samples: Ints) -> list[Tests]:
+    """The same tests on one fold's training samples, from their normalisation on, and with no draws."""
+    parts = [_test(plan, _measure(plan, matrix, samples)[1], samples, 0) for matrix in plan.study.cohort.matrices]
+    return [Tests.joined(each) for each in zip(*parts, strict=True)]
+
+
+def _measure(plan: Plan, matrix: Matrix, samples: Ints) -> tuple[Preprocessing, Measurements]:
+    values = matrix.values if len(samples) == len(matrix.samples) else matrix.values.take(samples, 1)
+    fitted, shifts = fit_normalisation(values, scale_of(matrix, plan.study.settings), plan.study.settings)
+    logs = logged_in_strips(fitted, values, shifts)
+    # Normalising a row that never varies would make it vary.
+    logs[values.min(1) == values.max(1)] = np.nan
+    return fitted, Measurements(
+        logs, shifts, np.where(np.isnan(logs), logs, log_counts(values)) if fitted.counts else None
+    )
+
+
+def _test(plan: Plan, measured: Measurements, samples: Ints, draws: int) -> list[Tests]:
+    design, seed = plan.design.of_samples(samples), plan.study.settings.seed
+    return [associate_rows(Contrast.of(design, output), measured, draws, seed) for output in design.outputs]
+
+
+def _preparation(plan: Plan, fitted: Preprocessing, shifts: Floats) -> str:
+    scale = "linear, so log2 was taken and zeros count as missing" if fitted.linear else "logarithms or z-scores"
+    said = f"the values are {'counts' if fitted.counts else scale} (--scale)"
+    if not fitted.normalisation:
+        return said
+    outcome, method = plan.design.outcome, NORMALISATIONS[fitted.normalisation]
+    values, unit = outcome.values[outcome.known], " log2" if fitted.linear else " on that scale"
+    if outcome.kind == "classes":
+        levels = np.array([shifts[values == at].mean() for at in range(len(outcome.classes))])
+        high, low = (outcome.classes[at] for at in (levels.argmax(), levels.argmin()))
+        size = f"{high!r} lay {np.ptp(levels):.2f}{unit} above {low!r} throughout" if high != low else "they lay alike"
+    else:
+        size = f"their levels had an SD of {shifts.std():.2f}{unit}"
+    what = "depth" if fitted.counts else "level" if method == "reference" else method
+    return (
+        f"{said}. Samples were brought to one {what}: {size}. `--normalisation none` keeps that, as a pull-down needs"
+    )

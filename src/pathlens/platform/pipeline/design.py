@@ -1,31 +1,59 @@
-"""Design: refuse, before any training, a cohort from which nothing can be learned; and say what it holds."""
+"""Design: who the patients are, what is compared and what is adjusted for. What cannot be learned is refused here."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from pathlens.errors import InputError, listing
+from pathlens.models.statistics import likeness
+from pathlens.models.statistics.contrasts import Contrast
+from pathlens.models.statistics.least_squares import adjusted
+from pathlens.models.training.preprocessing import plain_logs
+from pathlens.platform.pipeline.inputs import scale_of
 from pathlens.platform.pipeline.kinds import KINDS
 from pathlens.platform.pipeline.read import Study
 from pathlens.platform.store.run_store import check_name
 from pathlens.progress import note
 from pathlens.values.cohort import LEAST_PATIENTS, Cohort
-from pathlens.values.settings import Settings
+from pathlens.values.design import Design
 
 MAX_CLASSES = 50
 LEAST_PER_CLASS = 3
+LEAST_TO_SCORE = 7
+"""Patients in each of two classes. With fewer, a perfect score is too easily luck."""
 
 
-def design(study: Study) -> Study:
-    """The study with the patients and classes that can be used, and with settings that fit them."""
-    cohort = present_classes(KINDS[study.settings.model].eligible(study.cohort, study.settings))
-    tested, settings = study.tested and present_classes(study.tested), fit_to_cohort(study.settings, cohort)
+@dataclass(frozen=True)
+class Plan:
+    """A study with the patients that can be used, and settings that fit them. ``statement`` says it in words."""
+
+    study: Study
+    design: Design
+    statement: tuple[str, ...]
+    can_be_scored: bool
+
+
+def design(study: Study) -> Plan:
+    cohort = _present_classes(KINDS[study.settings.model].eligible(study.cohort, study.settings))
+    cohort = _with_near_copies(cohort, study)
+    outcome, patients = cohort.outcome, _count_patients(cohort)
+    planned = _design_of(cohort)
+    contrasts = [Contrast.of(planned.of_samples(np.flatnonzero(outcome.known)), output) for output in planned.outputs]
+    _refuse_confounding(cohort, contrasts)
     if study.naming.name is not None:
         check_name(study.naming.name, replace=study.naming.replace)
-    return replace(study, cohort=cohort, tested=tested, settings=settings)
+    statement = _statement(cohort, all(contrast.paired for contrast in contrasts))
+    for line in statement:
+        note(line)
+    if (folds := min(study.settings.folds, *patients)) < study.settings.folds:
+        note(f"The smallest class has {folds} patients, so there are {folds} folds.")
+    tested, settings = study.tested and _present_classes(study.tested), replace(study.settings, folds=folds)
+    can_be_scored = sorted(patients)[-2:][0] >= LEAST_TO_SCORE
+    return Plan(replace(study, cohort=cohort, tested=tested, settings=settings), planned, statement, can_be_scored)
 
 
-def present_classes(cohort: Cohort) -> Cohort:
+def _present_classes(cohort: Cohort) -> Cohort:
     """Without the classes that no sample is left in."""
     outcome = cohort.outcome
     if outcome.kind != "classes":
@@ -37,44 +65,99 @@ def present_classes(cohort: Cohort) -> Cohort:
     )
 
 
-def fit_to_cohort(settings: Settings, cohort: Cohort) -> Settings:
-    """The settings, with no more folds than the smallest class has patients."""
+def _design_of(cohort: Cohort) -> Design:
+    """A covariate's gap takes its mean."""
+    clinical = pd.DataFrame(cohort.clinical.T)
+    batches = (batch.numbers[:, None] == np.unique(batch.numbers)[1:] for batch in cohort.batches)
+    return Design(
+        cohort.outcome, np.column_stack([clinical.fillna(clinical.mean()).fillna(0), *batches]), cohort.groups
+    )
+
+
+def _with_near_copies(cohort: Cohort, study: Study) -> Cohort:
+    """Where neither the sheet nor the names show repeats, the measurements may."""
+    matrix, outcome, count = cohort.matrices[0], cohort.outcome, len(cohort.samples)
+    if study.question.group is not None or cohort.group_column or len(matrix.features) < likeness.LEAST_ROWS:
+        return cohort
+    x = likeness.profiles(plain_logs(matrix.values, scale_of(matrix, study.settings)))
+    nuisance = np.column_stack([np.ones(count), _design_of(cohort).nuisance])
+    x = adjusted(x.T.astype(float), np.ones((1, count)), nuisance)[0].T.astype(np.float32)
+    classes = np.nan_to_num(outcome.values, nan=-1).astype(int) if outcome.kind == "classes" else np.zeros(count, int)
+    copies = likeness.replicates(x, classes)
+    # Copies of one sample have one outcome.
+    copies = np.where((outcome.values == outcome.values[copies]) | ~outcome.known, copies, np.arange(count))
+    groups = pd.factorize(
+        pd.Series(cohort.groups).groupby(copies).transform("min").groupby(cohort.groups).transform("min")
+    )[0]
+    left = pd.Series(groups)[outcome.known].groupby(classes[outcome.known]).nunique()
+    # Two clusters in a class are likelier two kinds of sample than two patients.
+    if groups.max() == cohort.groups.max() or left.min() < LEAST_PER_CLASS:
+        return cohort
+    return replace(cohort, groups=groups, grouped_by="their nearly equal measurements")
+
+
+def _count_patients(cohort: Cohort) -> list[int]:
+    """In each class; or those that inform on a number or a time."""
     outcome, groups = cohort.outcome, cohort.groups
-    if outcome.kind == "classes":
-        least = _check_classes(cohort)
-    else:
-        least = len(set(groups[outcome.events == 1] if outcome.kind == "time" else groups))
+    grouped = f" Samples were joined into patients by {cohort.grouped_by}; --group none keeps them apart."
+    hint = grouped if len(set(groups)) < len(groups) else ""
+    if outcome.kind != "classes":
+        count = len(set(groups[outcome.events == 1] if outcome.kind == "time" else groups))
         what = "patients with an event" if outcome.kind == "time" else "patients"
-        if least < LEAST_PATIENTS or np.ptp(outcome.values) == 0:
-            raise InputError(f"{outcome.name!r} must vary, and needs {LEAST_PATIENTS} {what}; found {least}.")
-        kind = "a censored time (Cox)" if outcome.kind == "time" else "a number (--outcome)"
-        note(f"{len(groups):,} samples, {least:,} {what}; {outcome.name!r} is taken as {kind}.")
+        if count < LEAST_PATIENTS or np.ptp(outcome.values) == 0:
+            raise InputError(f"{outcome.name!r} must vary, and needs {LEAST_PATIENTS} {what}; found {count}.{hint}")
+        return [count]
+    origin, names = f"{outcome.name!r} among the samples of {cohort.matrices[0].origin}", outcome.classes
+    if not 2 <= len(names) <= MAX_CLASSES:
+        raise InputError(f"Expected 2 to {MAX_CLASSES} classes in {origin}, found {len(names):,}: {listing(names)}.")
+    counts = [len(set(groups[outcome.values == index])) for index in range(len(names))]
+    if rare := [f"{name!r} ({count})" for name, count in zip(names, counts, strict=True) if count < LEAST_PER_CLASS]:
+        raise InputError(
+            f"Each class of {origin} needs {LEAST_PER_CLASS} patients; too few have {listing(rare)}. "
+            f"Correct those labels, or leave them out with --where or --contrast.{hint}"
+        )
+    return counts
+
+
+def _adjusted_for(cohort: Cohort) -> list[str]:
+    covariates = [
+        f"{each.name} ({len(each.levels)} categories)" if each.levels else each.name for each in cohort.covariates
+    ]
+    return covariates + [f"{each.name} ({len(set(each.numbers))} batches; --batch)" for each in cohort.batches]
+
+
+def _refuse_confounding(cohort: Cohort, contrasts: list[Contrast]) -> None:
+    for contrast in contrasts:
+        is_spent = len(contrast.x) - contrast.basis().shape[1] < 2
+        if is_spent or contrast.unexplained() < 1e-6:
+            fault = "leaves too few patients to test it" if is_spent else "is wholly confounded with it"
+            way_out = "pass --batch none" if cohort.batches else "leave that covariate out"
+            raise InputError(
+                f"What {cohort.outcome.name!r} is adjusted for {fault}: {listing(_adjusted_for(cohort))}. No analysis "
+                f"can tell the two apart. If you know that it has no effect, {way_out}."
+            )
+
+
+def _statement(cohort: Cohort, paired: bool) -> tuple[str, ...]:
+    outcome, samples, patients = cohort.outcome, len(cohort.samples), len(set(cohort.groups))
+    if outcome.kind == "classes":
+        sizes = [f"{name!r} ({(outcome.values == index).sum():,})" for index, name in enumerate(outcome.classes)]
+        compared = (
+            f"{sizes[1]} against {sizes[0]} (--positive)"
+            if len(sizes) == 2
+            else f"each of {listing(sizes, 12)} against the rest"
+        )
+    else:
+        events = f"a censored time with {np.nansum(outcome.events):,.0f} events"
+        compared = events if outcome.kind == "time" else "a number (--outcome)"
+    lines = [f"Design: {outcome.name!r} in {outcome.known.sum():,} samples, as {compared}."]
     if censored := (~outcome.known).sum():
-        note(
-            f"{censored:,} patients censored before the horizon are left out of training, but kept in survival curves."
+        lines.append(f"{censored:,} patients censored before the horizon are left out, but kept in survival curves.")
+    if patients < samples:
+        use = (
+            "The design is paired: each is compared within itself."
+            if paired
+            else "Their repeated samples are averaged."
         )
-    if len(set(groups)) < len(groups):
-        column = f" (column {cohort.group_column!r})" if cohort.group_column else ""
-        note(f"The samples come from {len(set(groups)):,} patients{column}. Each stays in one fold and counts once.")
-    if least < settings.folds:
-        note(f"The smallest class has {least} patients, so there are {least} folds.")
-    return replace(settings, folds=min(settings.folds, least))
-
-
-def _check_classes(cohort: Cohort) -> int:
-    outcome, origin = cohort.outcome, f"{cohort.outcome.name!r} among the samples of {cohort.matrices[0].origin}"
-    members = {name: outcome.values == index for index, name in enumerate(outcome.classes)}
-    if not 2 <= len(members) <= MAX_CLASSES:
-        raise InputError(
-            f"Expected 2 to {MAX_CLASSES} classes in {origin}, found {len(members):,}: {listing(members)}."
-        )
-    patients = {name: len(set(cohort.groups[inside])) for name, inside in members.items()}
-    if rare := [f"{name!r} ({count})" for name, count in patients.items() if count < LEAST_PER_CLASS]:
-        raise InputError(
-            f"Each class of {origin} needs {LEAST_PER_CLASS} patients for the folds; too few have {listing(rare)}. "
-            "Correct those labels, or leave them out with --where or --contrast."
-        )
-    counts = listing((f"{inside.sum():,} {name!r}" for name, inside in members.items()), 12)
-    positive = f"; the positive class is {outcome.classes[1]!r} (--positive)" if len(members) == 2 else ""
-    note(f"{outcome.known.sum():,} samples: {counts}{positive}.")
-    return min(patients.values())
+        lines.append(f"They come from {patients:,} patients, by {cohort.grouped_by} (--group). {use}")
+    return (*lines, *([f"Adjusted for {listing(names, 12)}."] if (names := _adjusted_for(cohort)) else []))

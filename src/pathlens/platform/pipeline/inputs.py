@@ -36,14 +36,14 @@ class Rows:
         return [label for label, reason in zip(self.labels, self.reasons, strict=True) if not reason]
 
 
-def _scale(matrix: Matrix, settings: Settings) -> str:
+def scale_of(matrix: Matrix, settings: Settings) -> str:
     return matrix.scale if settings.scale == "auto" else settings.scale
 
 
 def screen_rows(cohort: Cohort, settings: Settings) -> Rows:
     reasons: list[str] = []
     for matrix in cohort.matrices:
-        values, scale = matrix.values, _scale(matrix, settings)
+        values, scale = matrix.values, scale_of(matrix, settings)
         why = np.array(unusable_rows(values, scale, settings.min_detected), object)
         if (settings.model, settings.preparation, cohort.outcome.kind) == ("binn", "paper", "classes"):
             seen, known = detected(values, is_linear(values, scale)), cohort.outcome.known
@@ -58,18 +58,27 @@ def screen_rows(cohort: Cohort, settings: Settings) -> Rows:
 def account_for_rows(cohort: Cohort, rows: Rows, network: Network) -> pd.DataFrame:
     """A line for each row that was given: what it matched, or why it was not used."""
     inputs = {feature.label: feature for feature in network.inputs}
+    counts = np.bincount(network.sources, minlength=len(inputs)).tolist()
+    pathways = dict(zip(inputs, counts, strict=False))
     lines = [
-        (label, inputs[label].name, ";".join(inputs[label].molecules), USED)
+        (
+            label,
+            inputs[label].name,
+            ";".join(inputs[label].molecules),
+            USED,
+            "" if pathways[label] else why_unmatched(label),
+        )
         if label in inputs
-        else (label, "", "", reason or why_unmatched(label))
+        else (label, "", "", reason or why_unmatched(label), "")
         for label, reason in zip(rows.labels, rows.reasons, strict=True)
     ]
-    lines += [(label, "", "", why) for matrix in cohort.matrices for label, why in matrix.dropped]
-    table = pd.DataFrame(lines, columns=["id", "name", "molecules", "status"])
-    counts = table["status"].str.partition(":")[0].value_counts().drop(USED)
+    lines += [(label, "", "", why, "") for matrix in cohort.matrices for label, why in matrix.dropped]
+    table = pd.DataFrame(lines, columns=["id", "name", "molecules", "status", "outside"])
+    left_out = table["status"].str.partition(":")[0].value_counts().drop(USED)
+    outside = f", {count:,} of them outside all pathways" if (count := (table["outside"] != "").sum()) else ""
     note(
-        f"{len(inputs):,} of {len(table):,} rows are inputs. "
-        f"Left out: {listing((f'{n:,} {why}' for why, n in counts.items()), 12)}."
+        f"{len(inputs):,} of {len(table):,} rows are inputs of the network{outside}. "
+        f"Left out: {listing((f'{n:,} {why}' for why, n in left_out.items()), 12)}."
     )
     return table
 
@@ -89,5 +98,5 @@ def samples_of(cohort: Cohort, rows: Rows, network: Network, settings: Settings)
         values[here] = matrix.values[chosen[here] - firsts[block]]
     blocks = np.append(blocks, np.full(len(cohort.clinical), CLINICAL))
     return Samples(
-        values, blocks, tuple(_scale(matrix, settings) for matrix in cohort.matrices), cohort.outcome, cohort.groups
+        values, blocks, tuple(scale_of(matrix, settings) for matrix in cohort.matrices), cohort.outcome, cohort.groups
     )

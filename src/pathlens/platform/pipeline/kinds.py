@@ -1,6 +1,6 @@
 """All that differs between a BINN and a PathGNN, behind one interface. PathGNN, with torch, is imported on use."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -10,11 +10,12 @@ import pandas as pd
 from pathlens.errors import InputError
 from pathlens.models.binn.learner import BinnLearner
 from pathlens.models.pathgnn.assembly import signal_flows
+from pathlens.models.steered.learner import Guidance, SteeredLearner
 from pathlens.models.training.learner import Learner
 from pathlens.models.training.objective import LOSS_OF, Loss
 from pathlens.models.training.preprocessing import CLINICAL
 from pathlens.platform.knowledge.graphs import Pathways, build_topology
-from pathlens.platform.knowledge.masking import build_network
+from pathlens.platform.knowledge.masking import build_network, genes_of
 from pathlens.platform.store.run_folder import RunFolder
 from pathlens.progress import note
 from pathlens.values.arrays import Floats, Ints
@@ -27,12 +28,16 @@ from pathlens.values.settings import Settings
 
 @dataclass(frozen=True)
 class Structure:
-    """What Cypher made of a source for some rows. ``coverage`` describes the units that have a graph."""
+    """What Cypher made of a source for some rows. ``coverage`` describes the units that have a graph.
+
+    ``routes`` are those of a stored run that was steered.
+    """
 
     network: Network
     sources: tuple[Source, ...]
     topology: Topology | None = None
     coverage: pd.DataFrame | None = None
+    routes: Floats | None = None
 
 
 class ModelKind(Protocol):
@@ -45,8 +50,19 @@ class ModelKind(Protocol):
     def structure(self, labels: Sequence[str], source: str | None, pathways: Pathways, settings: Settings) -> Structure:
         """Its network over the rows with those labels."""
 
-    def learner(self, structure: Structure, covariates: int, outputs: int, loss: Loss, settings: Settings) -> Learner:
-        """What trains and explains it."""
+    def learner(
+        self,
+        structure: Structure,
+        covariates: int,
+        outputs: int,
+        loss: Loss,
+        settings: Settings,
+        guidance: Callable[[], Guidance] | None,
+    ) -> Learner:
+        """What trains and explains it. A stored run needs no ``guidance``."""
+
+    def genes(self, structure: Structure) -> Floats:
+        """The number of each pathway's genes, measured or not; infinite for one that only sums up others."""
 
     def explains_covariates(self, settings: Settings) -> bool:
         """Whether the model that is explained and stored has the covariates. The one that is scored always has."""
@@ -54,8 +70,8 @@ class ModelKind(Protocol):
     def own_measures(self, structure: Structure, importance: Floats) -> pd.DataFrame:
         """The values of units that only this model has."""
 
-    def key_pathways(self, structure: Structure, importance: Floats, z: Floats) -> Ints:
-        """The units that get survival curves."""
+    def key_pathways(self, structure: Structure, importance: Floats) -> Ints:
+        """The units that its paper draws survival curves for."""
 
     def own_tables(self, structure: Structure, flow: Floats) -> dict[str, pd.DataFrame]:
         """The tables that only its runs hold."""
@@ -70,11 +86,26 @@ class Binn:
         return cohort
 
     def structure(self, labels: Sequence[str], source: str | None, pathways: Pathways, settings: Settings) -> Structure:
-        network, used = build_network(labels, source, settings)
+        network, used = build_network(labels, source, settings, outside=settings.layering == "complete")
         return Structure(network, (used,))
 
-    def learner(self, structure: Structure, covariates: int, outputs: int, loss: Loss, settings: Settings) -> Learner:
-        return BinnLearner(structure.network, covariates, outputs, loss, settings)
+    def learner(
+        self,
+        structure: Structure,
+        covariates: int,
+        outputs: int,
+        loss: Loss,
+        settings: Settings,
+        guidance: Callable[[], Guidance] | None,
+    ) -> Learner:
+        shape = structure.network, covariates, outputs, loss, settings
+        if guidance is not None and settings.layering == "complete":
+            return SteeredLearner(*shape, guidance())
+        return BinnLearner(*shape) if structure.routes is None else SteeredLearner(*shape, given=structure.routes)
+
+    def genes(self, structure: Structure) -> Floats:
+        sizes, network = genes_of(structure.sources[0]), structure.network
+        return np.array([sizes[network.ids[unit]] for unit in network.shown_pathways], float)
 
     def explains_covariates(self, settings: Settings) -> bool:
         return True
@@ -82,10 +113,8 @@ class Binn:
     def own_measures(self, structure: Structure, importance: Floats) -> pd.DataFrame:
         return pd.DataFrame()
 
-    def key_pathways(self, structure: Structure, importance: Floats, z: Floats) -> Ints:
-        """Its paper names none, so these are the ten with the strongest evidence."""
-        pathways = structure.network.shown_pathways
-        return pathways[np.argsort(-z[pathways])[:10]]
+    def key_pathways(self, structure: Structure, importance: Floats) -> Ints:
+        return np.empty(0, int)
 
     def own_tables(self, structure: Structure, flow: Floats) -> dict[str, pd.DataFrame]:
         return {}
@@ -112,11 +141,25 @@ class PathGnn:
         network, topology, coverage, sources = build_topology(labels, source, pathways, settings)
         return Structure(network, sources, topology, coverage)
 
-    def learner(self, structure: Structure, covariates: int, outputs: int, loss: Loss, settings: Settings) -> Learner:
+    def learner(
+        self,
+        structure: Structure,
+        covariates: int,
+        outputs: int,
+        loss: Loss,
+        settings: Settings,
+        guidance: Callable[[], Guidance] | None,
+    ) -> Learner:
         from pathlens.models.pathgnn.learner import PathGnnLearner
 
         assert structure.topology is not None
         return PathGnnLearner(structure.network, structure.topology, covariates, outputs, loss, settings)
+
+    def genes(self, structure: Structure) -> Floats:
+        assert structure.coverage is not None
+        return (
+            structure.coverage["total_genes"].reindex(structure.network.shown_pathways).to_numpy(float, na_value=np.inf)
+        )
 
     def explains_covariates(self, settings: Settings) -> bool:
         return settings.preparation != "paper"
@@ -126,7 +169,7 @@ class PathGnn:
         own = pd.Series(importance[structure.coverage.index], structure.coverage.index)
         return structure.coverage.assign(ig_z=(own - own.drop_duplicates().mean()) / own.drop_duplicates().std())
 
-    def key_pathways(self, structure: Structure, importance: Floats, z: Floats) -> Ints:
+    def key_pathways(self, structure: Structure, importance: Floats) -> Ints:
         ranks = self.own_measures(structure, importance)["ig_z"]
         return ranks.index[ranks > KEY].to_numpy()
 
@@ -141,5 +184,8 @@ KINDS: dict[str, ModelKind] = {"binn": Binn(), "pathgnn": PathGnn()}
 def learner_of(run: RunFolder) -> Learner:
     """A stored run's learner, on the CPU."""
     info, covariates = run.info, int((run.fitted.blocks == CLINICAL).sum())
-    structure, settings = Structure(run.network, info.sources, run.topology), replace(info.settings, device="cpu")
-    return KINDS[info.model].learner(structure, covariates, len(info.classes), LOSS_OF[info.kind], settings)
+    structure, settings = (
+        Structure(run.network, info.sources, run.topology, None, run.routes),
+        replace(info.settings, device="cpu"),
+    )
+    return KINDS[info.model].learner(structure, covariates, len(info.classes), LOSS_OF[info.kind], settings, None)

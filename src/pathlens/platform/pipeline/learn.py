@@ -1,22 +1,25 @@
 """Learn: an ensemble for each fold, and the final one on all training samples."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
+from pathlens.models.steered.learner import Guidance
 from pathlens.models.training.ensembles import cross_validate
 from pathlens.models.training.learner import Learner
 from pathlens.models.training.linear import fit_inverse_temperature
 from pathlens.models.training.objective import Loss, predictions
-from pathlens.models.training.preprocessing import NORMALISATIONS
 from pathlens.models.training.split import Samples, Split
+from pathlens.platform.pipeline.associate import associate_within
 from pathlens.platform.pipeline.build import Built
-from pathlens.platform.pipeline.kinds import KINDS, Structure
-from pathlens.platform.pipeline.read import Study
-from pathlens.progress import note
+from pathlens.platform.pipeline.design import Plan
+from pathlens.platform.pipeline.find import Findings
+from pathlens.platform.pipeline.kinds import KINDS
+from pathlens.progress import task
 from pathlens.values.arrays import Floats
 from pathlens.values.fitted import Fitted, Weights
-from pathlens.values.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Learnt:
     """``predicted[sample, output]`` comes from the fold that left the sample out."""
 
     split: Split
+    guidance: Callable[[], Guidance]
     learner: Learner
     ensembles: list[Weights]
     losses: Floats
@@ -31,17 +35,32 @@ class Learnt:
     fitted: Fitted
 
 
-def prepare(structure: Structure, samples: Samples, settings: Settings) -> tuple[Learner, Split]:
+def prepare(
+    plan: Plan, built: Built, findings: Findings, samples: Samples
+) -> tuple[Learner, Split, Callable[[], Guidance]]:
+    """A learner and its folds. The folds' guidance is worked out when it is first asked for."""
+    settings = plan.study.settings
     split = Split(samples, settings)
-    return KINDS[settings.model].learner(structure, samples.covariates, samples.outputs, split.loss, settings), split
+
+    @cache
+    def guidance() -> Guidance:
+        accounts = []
+        with task("Weighing the evidence within each fold", split.final) as advance:
+            for rows in split.trains[:-1]:
+                tests = (each.of_rows(built.rows) for each in associate_within(plan, rows))
+                accounts.append([findings.membership.account(each.z, each.fold_change) for each in tests])
+                advance(1)
+        return Guidance(findings.membership, [*accounts, findings.accounts])
+
+    shape = samples.covariates, samples.outputs, split.loss, settings
+    return KINDS[settings.model].learner(built.structure, *shape, guidance), split, guidance
 
 
-def learn(study: Study, built: Built) -> Learnt:
-    settings, samples = study.settings, built.samples
+def learn(plan: Plan, built: Built, findings: Findings) -> Learnt:
+    settings, samples = plan.study.settings, built.samples
     if not KINDS[settings.model].explains_covariates(settings):
         samples = samples.without_covariates()
-    learner, split = prepare(built.structure, samples, settings)
-    _say_preparation(study, split)
+    learner, split, guidance = prepare(plan, built, findings, samples)
     predicted, ensembles, losses = cross_validate(settings.model, learner, split, final=True)
     trained, tested, factor = split.trains[-1], split.left_out[-1], 1.0
     if split.loss == Loss.SOFTMAX:
@@ -52,15 +71,4 @@ def learn(study: Study, built: Built) -> Learnt:
     background = np.sort(np.random.default_rng(settings.seed).permutation(trained)[: settings.background])
     x, scale = split.views[-1][: len(samples.groups) - samples.tested], split.number_scale(split.final)
     fitted = Fitted(split.preprocessings[-1], samples.blocks, ensembles[-1], x, background, factor, *scale)
-    return Learnt(split, learner, ensembles, losses, predicted, fitted)
-
-
-def _say_preparation(study: Study, split: Split) -> None:
-    for matrix, fitted in zip(study.cohort.matrices, split.preprocessings[-1], strict=False):
-        scale = "linear, so log2 was taken and zeros count as missing" if fitted.linear else "logarithms or z-scores"
-        level = (
-            f"; samples were brought to one {NORMALISATIONS[fitted.normalisation]} (--normalisation)"
-            if fitted.normalisation
-            else ""
-        )
-        note(f"{matrix.origin}: the values are {scale} (--scale){level}.")
+    return Learnt(split, guidance, learner, ensembles, losses, predicted, fitted)

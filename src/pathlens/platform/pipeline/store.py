@@ -1,73 +1,76 @@
 """Store: the stages' values as a run's folder, which the workspace then writes to the graph."""
 
 import uuid
-from dataclasses import dataclass
+from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from pathlens.platform.pipeline.associate import Associations
-from pathlens.platform.pipeline.build import Built
-from pathlens.platform.pipeline.explain import Explained
-from pathlens.platform.pipeline.find import Findings
+from pathlens.models.training.preprocessing import CLINICAL, logged_in_strips, rows_of, shifts_of
+from pathlens.platform.pipeline.describe import Analysis
 from pathlens.platform.pipeline.kinds import KINDS
 from pathlens.platform.pipeline.learn import Learnt
-from pathlens.platform.pipeline.read import Study
+from pathlens.platform.pipeline.markers import activity_table, marker_table, rand_indices
 from pathlens.platform.pipeline.validate import Validation
-from pathlens.platform.runs.run import Run, prediction_table
+from pathlens.platform.runs.run import Run, activities_of, prediction_table
 from pathlens.platform.store.run_folder import save_run
 from pathlens.platform.store.run_store import store_run
-from pathlens.values.fitted import HeldOut, Levels
+from pathlens.values.arrays import Floats
+from pathlens.values.fitted import HeldOut, Levels, Routes
 from pathlens.values.network import SUPPORTED
-from pathlens.values.run import RunInfo, layers_of
+from pathlens.values.run import METHOD, RunInfo, layers_of
 
 
-@dataclass(frozen=True)
-class Results:
-    study: Study
-    built: Built
-    learnt: Learnt
-    associations: Associations
-    explained: Explained
-    findings: Findings
-    validation: Validation
-
-
-def store(results: Results) -> Run:
-    study, naming = results.study, results.study.naming
-    wanted = naming.name or f"{study.stem}-{study.cohort.outcome.name}"
-    return Run(store_run(wanted, partial(_save, results), replace=naming.replace and naming.name is not None))
-
-
-def _save(results: Results, folder: Path, name: str) -> None:
-    structure, learnt, explained = results.built.structure, results.learnt, results.explained
+def store(analysis: Analysis, details: pd.DataFrame, validation: Validation) -> Run:
+    study, built, learnt = analysis.plan.study, analysis.built, analysis.learnt
+    levels, weights = _levels(learnt), activity_table(analysis)
+    markers, structure = marker_table(analysis, levels), built.structure
+    activities = pd.DataFrame(activities_of(weights, learnt.split.views[-1])).rename(columns=str)
     tables = {
-        "features": results.built.features,
-        "samples": _samples(results),
-        "details": results.findings.details,
-        "biomarkers": results.findings.markers,
-        **KINDS[results.study.settings.model].own_tables(structure, explained.importances.flow),
+        "features": built.features,
+        "samples": _samples(analysis, validation),
+        "others": pd.DataFrame(map(vars, built.others), columns=["label", "name", "molecules", "aliases"]),
+        "details": details,
+        "biomarkers": markers,
+        "activity_weights": weights,
+        "activities": activities,
+        **KINDS[study.settings.model].own_tables(structure, analysis.importances.flow),
     }
-    predicted = np.array(list(results.validation.predicted.values()))
     arrays = {
         **{f"preprocessing_{block}": each for block, each in enumerate(learnt.fitted.preprocessings)},
         "weights": learnt.fitted.weights,
+        "routes": None if learnt.learner.routes is None else Routes(learnt.learner.routes),
         "inputs": learnt.fitted,
-        "levels": Levels(results.associations.levels),
-        "held_out": HeldOut(learnt.split.folds, predicted, explained.held_out, learnt.losses),
-        "importances": explained.importances,
-        "evidence": explained.evidence,
+        "levels": Levels(levels),
+        "held_out": HeldOut(learnt.split.folds, np.array(list(validation.predicted.values())), learnt.losses),
+        "importances": analysis.importances,
         "topology": structure.topology,
     }
-    save_run(folder, _info(results, name), structure.network, tables, arrays)
+    info = _info(analysis, details, validation, *rand_indices(analysis, markers))
+
+    def save(folder: Path, name: str) -> None:
+        save_run(folder, replace(info, name=name), structure.network, tables, arrays)
+
+    naming = study.naming
+    wanted = naming.name or f"{study.stem}-{study.cohort.outcome.name}"
+    return Run(store_run(wanted, save, replace=naming.replace and naming.name is not None))
 
 
-def _samples(results: Results) -> pd.DataFrame:
-    study, split = results.study, results.learnt.split
+def _levels(learnt: Learnt) -> Floats:
+    """The training samples' normalised inputs, ``[input, sample]``."""
+    samples, inputs = learnt.split.samples, len(learnt.learner.network.inputs)
+    levels = np.empty((inputs, len(learnt.fitted.inputs)), np.float32)
+    for block, fitted in enumerate(learnt.fitted.preprocessings[:CLINICAL]):
+        values = samples.values[rows_of(samples.blocks, block), : levels.shape[1]]
+        levels[samples.blocks[:inputs] == block] = logged_in_strips(fitted, values, shifts_of(fitted, values))
+    return levels
+
+
+def _samples(analysis: Analysis, validation: Validation) -> pd.DataFrame:
+    study, split = analysis.plan.study, analysis.learnt.split
     outcome, names = split.samples.outcome, dict(enumerate(split.samples.outcome.classes))
     described = {
         "sample": (*study.cohort.samples, *(study.tested.samples if study.tested else ())),
@@ -78,22 +81,37 @@ def _samples(results: Results) -> pd.DataFrame:
         "time": outcome.times,
         "event": outcome.events,
     }
-    predicted = prediction_table(outcome.kind, outcome.classes, results.validation.predicted[study.settings.model])
+    predicted = prediction_table(outcome.kind, outcome.classes, validation.predicted[study.settings.model])
     return pd.concat([pd.DataFrame(described).dropna(axis=1, how="all"), predicted], axis=1)
 
 
-def _info(results: Results, name: str) -> RunInfo:
-    study, samples, explained = results.study, results.learnt.split.samples, results.explained
-    network, evidence, outcome = results.built.structure.network, explained.evidence, study.cohort.outcome
-    importance = explained.importances.importance.mean(0)[: len(network.inputs)]
+def _info(
+    analysis: Analysis,
+    details: pd.DataFrame,
+    validation: Validation,
+    rand_by_importance: float | None,
+    rand_by_de_score: float | None,
+) -> RunInfo:
+    study, samples, built = analysis.plan.study, analysis.learnt.split.samples, analysis.built
+    network, outcome = built.structure.network, study.cohort.outcome
+    importance = analysis.importances.importance.mean(0)[: len(network.inputs)]
     absent = np.flatnonzero([] if samples.absent is None else samples.absent)
-    shown = network.shown == np.arange(len(network.ids))
-    supported = [] if evidence is None else np.bincount(network.layers, shown & (evidence.q[-1] < SUPPORTED)).tolist()
+    more = 0, len(built.others)
+    shown, layers = (
+        np.pad(network.shown == np.arange(len(network.ids)), more, constant_values=True),
+        np.pad(network.layers, more),
+    )
+    supported = np.bincount(layers, shown & (details["q"] < SUPPORTED)).tolist() if "q" in details else []
     return RunInfo(
-        name=name,
+        name="",
         uid=uuid.uuid4().hex,
         created=datetime.now(UTC).isoformat(timespec="milliseconds"),
         version=version("pathlens"),
+        method=METHOD,
+        design=(*analysis.plan.statement, *analysis.associations.statement),
+        rows_tested=len(built.rows),
+        findings=tuple(sum(leader.supported for leader in each.leaders) for each in analysis.findings.accounts),
+        steered=analysis.learnt.learner.routes is not None,
         target=outcome.name,
         kind=outcome.kind,
         classes=outcome.classes,
@@ -101,20 +119,20 @@ def _info(results: Results, name: str) -> RunInfo:
         matrices=study.further,
         censored=int((~outcome.known).sum()),
         group_column=study.cohort.group_column,
-        features_given=len(results.built.features),
+        features_given=len(built.features),
         features_used=len(network.inputs),
-        sources=results.built.structure.sources,
+        sources=built.structure.sources,
         question=study.question,
         reading=study.reading,
         settings=study.settings,
         layers=layers_of(network),
-        models=tuple(results.validation.predicted),
-        cv=results.validation.cv,
-        test=results.validation.test,
+        models=tuple(validation.predicted),
+        cv=validation.cv,
+        test=validation.test,
         absent=tuple(network.names[index] for index in absent[np.argsort(-importance[absent])]),
         absent_share=float(importance[absent].sum() / (importance.sum() or 1)),
         supported=tuple(map(int, supported)),
-        head_flow=tuple(map(tuple, explained.importances.head_flow.tolist())),
-        rand_by_importance=results.findings.rand_by_importance,
-        rand_by_de_score=results.findings.rand_by_de_score,
+        head_flow=tuple(map(tuple, analysis.importances.head_flow.tolist())),
+        rand_by_importance=rand_by_importance,
+        rand_by_de_score=rand_by_de_score,
     )

@@ -1,6 +1,6 @@
 """Validate: the network's held-out predictions beside those of its controls."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pathlens.models.training.ensembles import cross_validate
 from pathlens.models.training.learner import Learner
@@ -8,6 +8,8 @@ from pathlens.models.training.split import Split
 from pathlens.models.validation.controls import control_predictions
 from pathlens.models.validation.metrics import confusion, score_models
 from pathlens.platform.pipeline.build import Built
+from pathlens.platform.pipeline.design import LEAST_TO_SCORE, Plan
+from pathlens.platform.pipeline.find import Findings
 from pathlens.platform.pipeline.learn import Learnt, prepare
 from pathlens.values.arrays import Floats, Ints
 from pathlens.values.run import Evaluation
@@ -22,24 +24,33 @@ class Validation:
     test: Evaluation | None
 
 
-def validate(built: Built, learnt: Learnt) -> Validation:
+def validate(plan: Plan, built: Built, findings: Findings, learnt: Learnt) -> Validation:
     learner, split, name = learnt.learner, learnt.split, learnt.split.settings.model
     if split.samples is built.samples:
-        predicted = {name: learnt.predicted} | _controls(learner, split)
+        predicted = {name: learnt.predicted} | _controls(plan, learner, split)
     else:
-        learner, split = prepare(built.structure, built.samples, split.settings)
-        predicted = {name: cross_validate(name, learner, split, final=False)[0]} | _controls(learner, split)
+        learner, split, _ = prepare(plan, built, findings, built.samples)
+        predicted = {name: cross_validate(name, learner, split, final=False)[0]} | _controls(plan, learner, split)
         predicted[f"{name}_without_covariates"] = learnt.predicted
-    test = _evaluation(split, predicted, split.left_out[-1]) if split.samples.tested else None
-    return Validation(predicted, _evaluation(split, predicted, split.trains[-1]), test)
+    cv = _evaluation(split, predicted, split.trains[-1])
+    if not plan.can_be_scored:
+        verdict = (
+            f"With {cv.patients} patients, the cohort is too small to score a network: that takes {LEAST_TO_SCORE} in "
+            "each of two classes. The tests of molecules and pathways hold."
+        )
+        cv = replace(cv, scores=(), verdict=verdict)
+    return Validation(
+        predicted, cv, _evaluation(split, predicted, split.left_out[-1]) if split.samples.tested else None
+    )
 
 
-def _controls(learner: Learner, split: Split) -> dict[str, Floats]:
-    if split.settings.baselines == "none":
+def _controls(plan: Plan, learner: Learner, split: Split) -> dict[str, Floats]:
+    if split.settings.baselines == "none" or not (plan.can_be_scored or split.samples.tested):
         return {}
     networks = learner.control_networks().items()
     predicted = {name: cross_validate(name, network, split, final=False)[0] for name, network in networks}
-    return control_predictions(split) | predicted
+    batches = plan.design.nuisance[:, len(plan.study.cohort.clinical) :]
+    return control_predictions(split, batches) | predicted
 
 
 def _evaluation(split: Split, predicted: dict[str, Floats], rows: Ints) -> Evaluation:

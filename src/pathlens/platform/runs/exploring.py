@@ -62,13 +62,13 @@ class Traversal:
 
 
 def _printable(cell: Any) -> Any:
-    return printable(cell) if isinstance(cell, str) else list(map(printable, cell)) if isinstance(cell, list) else cell
+    return printable(cell) if isinstance(cell, str) else list(map(_printable, cell)) if isinstance(cell, list) else cell
 
 
 def _plain(table: pd.DataFrame) -> list[dict[str, Any]]:
     """Rows without gaps or lists, which graph formats cannot hold."""
     rows = [
-        {key: ";".join(value) if isinstance(value, list) else value for key, value in row.items()}
+        {key: ";".join(map(str, value)) if isinstance(value, list) else value for key, value in row.items()}
         for row in table.to_dict("records")
     ]
     return [{key: value for key, value in row.items() if pd.notna(value)} for row in rows]
@@ -113,29 +113,40 @@ def top(
     return _frame(reader.top(reader.run(run), layer=layer, first=first, offset=offset, class_name=class_name, by=by))
 
 
-def groups(run: "str | Run", *, first: int = 20, offset: int = 0) -> pd.DataFrame:
-    """List the supported pathways, in groups that the same members carry.
+def groups(
+    run: "str | Run", *, class_name: str | None = None, first: int = 20, offset: int = 0, unsupported: bool = False
+) -> pd.DataFrame:
+    """List the findings: the few pathways that account for what differs, each with those that add nothing to it.
+
+    A pathway is supported if it stands out from the other measured molecules, also without its strongest member, and
+    from what shuffled outcomes give.
 
     Parameters
     ----------
     run
         The run, or its name.
+    class_name
+        One class, in place of each in turn. Two classes share their findings, with opposite effects.
     first
-        The number of groups.
+        The number of findings for each class.
     offset
-        Groups to skip.
+        Findings to skip.
+    unsupported
+        Go on, past the findings, with the next best leaders. They have a `rank` but no `group`.
 
     Returns
     -------
-    A row per pathway, with its `group`. Each group's leader comes first.
+    A row per pathway, with its `group`, `change`, `q` and `carriers`. Each group's leader comes first, and alone has
+    a `rank`.
 
     Examples
     --------
-    >>> pathlens.groups("demo", first=2)["group"].unique().tolist()
-    [1, 2]
+    >>> pathlens.groups("demo", class_name="Basal", first=1).loc[0, ["name", "change"]].tolist()
+    ['Estrogen-dependent gene expression', 'down in Basal']
     """
     reader = Reader()
-    return _frame([node for group in reader.groups(reader.run(run), first, offset) for node in group])
+    listed = reader.groups(reader.run(run), first, offset, class_name, unsupported=unsupported)
+    return _frame([node for group in listed for node in group], () if listed else ("group", "rank", "carriers"))
 
 
 @dataclass(frozen=True)
@@ -268,7 +279,7 @@ def pathway_graph(
         "id": ids[members].to_numpy(),
         "name": [network.names[member] for member in members],
         "importance": flow[entering] * (topology.unit_graphs == graph).sum(),
-        "effect": None if signed is None else importances.effect[signed, members],
+        "effect": None if signed is None else [folder.details["class_effect"][member][signed] for member in members],
     }
     edges = gene_edges(topology, graph)[["source", "target", "directed"]]
     named = edges.assign(source=edges["source"].map(ids), target=edges["target"].map(ids))
@@ -280,9 +291,11 @@ def pathway_graph(
 _ALWAYS = ("id", "name", "layer", "importance", "spread", "adjusted", "direction", "contrast", "gain", "z", "q")
 
 
-def _frame(nodes: Iterable[Node]) -> pd.DataFrame:
+def _frame(nodes: Iterable[Node], also: tuple[str, ...] = ()) -> pd.DataFrame:
     """Without the columns that belong to another kind of model or question."""
     rows = [vars(node) for node in nodes]
-    filled = [name for name in Node.__annotations__ if name in _ALWAYS or any(row[name] is not None for row in rows)]
+    filled = [
+        name for name in Node.__annotations__ if name in (*_ALWAYS, *also) or any(row[name] is not None for row in rows)
+    ]
     whole = {name: "Int64" for name in filled if Node.__annotations__[name] == int | None}
     return pd.DataFrame(rows, columns=filled).astype(whole)

@@ -5,13 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from pathlens.errors import InputError, listing
 from pathlens.loaders.cohort.columns import class_key
-from pathlens.loaders.cohort.join import fingerprints
+from pathlens.loaders.cohort.patients import fingerprints
 from pathlens.loaders.genes.identifiers import describe_feature
 from pathlens.loaders.tables.table import canonical
-from pathlens.models.training.preprocessing import CLINICAL, fit_blocks
+from pathlens.models.statistics import likeness
+from pathlens.models.training.preprocessing import CLINICAL, fit_blocks, logged
 from pathlens.models.training.scales import on_scale
 from pathlens.models.training.split import Samples
 from pathlens.progress import note
@@ -81,8 +83,10 @@ def input_values(
     return values, absent
 
 
-def with_test_cohort(samples: Samples, tested: Cohort, network: Network, source: Source, settings: Settings) -> Samples:
-    """The training samples, then the test cohort's. Its patient numbers mean nothing in the training cohort."""
+def with_test_cohort(
+    samples: Samples, owners: Sequence[str] | None, tested: Cohort, network: Network, source: Source, settings: Settings
+) -> Samples:
+    """The training samples, then the test cohort's. With their ``owners``, no patient may be in both."""
     known = samples.outcome.known
     fitted = fit_blocks(samples.values[:, known], samples.blocks, samples.scales, settings)
     values, absent = input_values(network, source, fitted, samples.blocks, tested.matrices, tested.clinical)
@@ -97,6 +101,12 @@ def with_test_cohort(samples: Samples, tested: Cohort, network: Network, source:
         raise InputError(
             f"{len(twice):,} test samples are identical to training samples: {listing(twice, 3)}. Remove them."
         )
+    if owners is not None:
+        first = shared & (samples.blocks == 0)
+        logs = logged(fitted[0], np.column_stack([samples.values, values])[samples.blocks == 0])[
+            first[samples.blocks == 0]
+        ]
+        _refuse_shared_patients(logs, owners, tested)
     return replace(
         samples,
         values=np.column_stack([samples.values, values]),
@@ -105,6 +115,32 @@ def with_test_cohort(samples: Samples, tested: Cohort, network: Network, source:
         tested=len(tested.samples),
         absent=absent,
     )
+
+
+def _refuse_shared_patients(logs: Floats, owners: Sequence[str], tested: Cohort) -> None:
+    """Two hospitals may both number their patients from 1, so a shared number counts only if the samples are alike."""
+    x = likeness.profiles(logs)
+    old, new = x[: len(owners)], x[len(owners) :]
+    ids = [
+        pd.DataFrame({"id": list(map(canonical, each))}).query("id != ''").reset_index()
+        for each in (tested.owners, owners)
+    ]
+    pairs = ids[0].merge(ids[1], on="id")
+    same = sparse.coo_array((np.ones(len(pairs)), (pairs["index_x"], pairs["index_y"])), (len(new), len(old)))
+    if len(pairs) and (
+        not pairs["id"].str.isdecimal().all() or likeness.are_related(new - new.mean(0), old - old.mean(0), same)
+    ):
+        names = dict.fromkeys(tested.owners[row] for row in pairs["index_x"])
+        cause = f"{len(names):,} patients of the test cohort are also in training: {listing(names, 3)}"
+    elif (
+        len(logs) >= likeness.LEAST_ROWS
+        and len(rows := likeness.near_copies(new, old, likeness.usual_distance(old) / 2)[0]) > len(new) / 10
+    ):
+        names = dict.fromkeys(tested.samples[row] for row in rows)
+        cause = f"{len(names):,} test samples are near-copies of training samples: {listing(names, 3)}"
+    else:
+        return
+    raise InputError(f"{cause}. Remove them from one cohort; or, if they are other people, pass --group none.")
 
 
 def _joined(own: Outcome, tested: Outcome) -> Outcome:

@@ -70,9 +70,8 @@ class Run(RunFolder):
     def scores(self) -> pd.DataFrame:
         """A row for each metric of each model, in cross-validation (``cv``) and on the test cohort."""
         parts = {"cv": self.info.cv, "test": self.info.test}
-        return pd.DataFrame(
-            [{"split": split} | asdict(score) for split, part in parts.items() if part for score in part.scores]
-        )
+        rows = [{"split": split} | asdict(score) for split, part in parts.items() if part for score in part.scores]
+        return pd.DataFrame(rows, columns=["split", "model", "metric", "value", "low", "high"])
 
     @property
     def features(self) -> pd.DataFrame:
@@ -86,18 +85,60 @@ class Run(RunFolder):
 
     @property
     def biomarkers(self) -> pd.DataFrame:
-        """Each input and contrast: importance and evidence beside fold change, its q, the DE score and detection."""
+        """Each measured row and contrast: effect, z, q, fold change, moderated t, importance, DE score, detection."""
         return self.table("biomarkers").drop(columns="input")
 
     @property
     def units(self) -> pd.DataFrame:
         """Each unit over all classes. People see those that are ``shown``: one for each input and pathway."""
-        network, importances, evidence = self.network, self.importances, self.evidence
+        network, importances = self.network, self.importances
         columns = {"id": network.ids, "name": network.names, "layer": network.layers, "depth": network.depths}
         values = {name: getattr(importances, name).mean(0) for name in ("importance", "spread", "adjusted")}
-        values |= {name: np.nan if evidence is None else getattr(evidence, name)[-1] for name in ("gain", "z", "q")}
-        table = pd.DataFrame(columns | {"shown": network.shown == np.arange(len(network.ids))} | values)
-        return table.join(self.table("details").drop(columns="survival", errors="ignore"))
+        values |= {name: self.details.get(name, np.nan) for name in ("gain", "z", "q")}
+        table = pd.DataFrame(columns | {"shown": network.shown == np.arange(len(network.ids))}).assign(**values)
+        rest = [
+            name for name in self.details if name not in (*values, "survival", "lead") and not name.startswith("class_")
+        ]
+        return table.join(self.details[rest])
+
+    @property
+    def activities(self) -> pd.DataFrame:
+        """Each sample's activity for each finding: the weighted mean of its members' standardised levels."""
+        return self._as_activities(self.table("activities").to_numpy(), self.samples["sample"])
+
+    def _as_activities(self, values: Floats, samples: Sequence[str]) -> pd.DataFrame:
+        findings, classes = self.table("activity_weights"), self.info.classes
+        names = [
+            self.network.names[unit] + (f" ({classes[output]})" if len(classes) > 2 else "")
+            for output, unit in zip(findings["output"], findings["unit"], strict=True)
+        ]
+        return pd.DataFrame(values if names else np.empty((len(samples), 0)), pd.Index(samples, name="sample"), names)
+
+    @method_takes(NewSamples)
+    def activities_of(self, new: NewSamples) -> pd.DataFrame:
+        """Give new samples' activities for the run's findings. A sample's result depends on no other sample.
+
+        Parameters
+        ----------
+        matrix
+            The measurements: a path, a DataFrame or AnnData; or the result of `prepare`.
+        samples
+            A sample sheet, if the run has covariates.
+        also
+            The run's further matrices, by name.
+
+        Returns
+        -------
+        A row per sample and a column per finding, as in `activities`.
+
+        Examples
+        --------
+        >>> run = pathlens.open_run("demo")
+        >>> run.activities_of(pathlens.demo_cohort()[0]).shape == run.activities.shape
+        True
+        """
+        weights, inputs = self.table("activity_weights"), self.prepare(**new.given)
+        return self._as_activities(activities_of(weights, inputs.values), inputs.samples)
 
     @cached_property
     def learner(self) -> Learner:
@@ -374,6 +415,12 @@ def predict(new: _Prediction) -> pd.DataFrame:
     ['sample', 'prediction', 'p_Basal']
     """
     return open_run(new.run).predict(**{name: value for name, value in new.given.items() if name != "run"})
+
+
+def activities_of(findings: pd.DataFrame, x: Floats) -> Floats:
+    """``[sample, finding]`` from scaled inputs, for findings with their ``inputs`` and ``weights``."""
+    pairs = zip(findings["inputs"], findings["weights"], strict=True)
+    return np.reshape([x[:, np.array(inputs, int)] @ np.array(weights) for inputs, weights in pairs], (-1, len(x))).T
 
 
 def prediction_table(kind: Kind, classes: Sequence[str], predicted: Floats) -> pd.DataFrame:

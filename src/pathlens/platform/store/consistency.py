@@ -17,15 +17,18 @@ def check_run(run: RunFolder) -> None:
     fits = [
         (network.layers[:inputs] == 0).all() and network.layers.min() >= 0 and network.layers.max() == len(info.layers),
         ((network.sources >= 0) & (network.sources < network.targets) & (network.targets >= inputs)).all(),
-        (np.diff(network.targets) >= 0).all() and len(run.table("details")) == units,
+        (np.diff(network.targets) >= 0).all() and len(run.details) == units + len(run.others),
         run.importances.importance.shape == (outputs, units) and run.importances.flow.shape == (outputs, len(steps)),
-        run.evidence is None or run.evidence.q.shape == (outputs + 1, units),
         fitted.inputs.shape[1] == len(fitted.blocks) == inputs + (fitted.blocks == CLINICAL).sum(),
         len(run.table("samples")) == len(run.held_out.folds) and run.levels.logs.shape == (inputs, len(fitted.inputs)),
         len(run.table("features")) == info.features_given and len(run.table("biomarkers")) >= inputs,
         all(array.dtype == np.float32 for array in (fitted.inputs, *vars(fitted.weights).values())),
     ]
-    if topology is None:
+    if run.routes is not None:
+        from_pathways = network.sources >= inputs
+        fits.append(run.routes.dtype == np.float32 and run.routes.shape == (1 if outputs == 2 else outputs, len(steps)))
+        fits.append((np.diff(2 * network.targets + from_pathways) >= 0).all() and network.targets.max() < units)
+    elif topology is None:
         fits.append((steps == 1).all() and (np.diff(network.layers) >= 0).all())
     else:
         graphs = [np.searchsorted(topology.starts, ends, "right") for ends in (topology.sources, topology.targets)]

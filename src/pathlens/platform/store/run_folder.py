@@ -15,13 +15,14 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
 from pathlens.errors import DamagedError, NotFoundError
-from pathlens.values.fitted import Fitted, HeldOut, Levels, Preprocessing, Weights
+from pathlens.values.arrays import Floats
+from pathlens.values.fitted import Fitted, HeldOut, Levels, Preprocessing, Routes, Weights
 from pathlens.values.graphs import Topology
 from pathlens.values.knowledge import Feature
-from pathlens.values.network import Evidence, Importances, Network
+from pathlens.values.network import Importances, Network
 from pathlens.values.run import RunContent, RunInfo
 from pathlens.values.stored.manifest import naming_damage, read_manifest, verified, write_manifest
-from pathlens.values.stored.migrations import FORMAT, Stored, migrations_from, read_record
+from pathlens.values.stored.migrations import FORMAT, Migration, Stored, migrations_from, read_record
 from pathlens.values.stored.names import encode, fields_by_name
 
 Arrays = TypeVar("Arrays")
@@ -68,8 +69,30 @@ class RunFolder:
         return self._arrays("held_out", HeldOut)
 
     @cached_property
-    def evidence(self) -> Evidence | None:
-        return self._arrays("evidence", Evidence) if self.info.supported else None
+    def routes(self) -> Floats | None:
+        return self._arrays("routes", Routes).shares if self.info.steered else None
+
+    @cached_property
+    def details(self) -> pd.DataFrame:
+        """The values of each unit, then of each row that is no input."""
+        details = self.table("details")
+        for step in self._migrations:
+            with naming_damage(self.path / "details.parquet"):
+                details = step.details(details, self.manifest["run"], self._stored_arrays)
+        return details
+
+    @cached_property
+    def others(self) -> tuple[Feature, ...]:
+        """The rows that were tested but are no inputs."""
+        rows = self.table("others").itertuples(index=False) if self.has("others") else ()
+        return tuple(Feature(label, name, tuple(keys), tuple(aliases)) for label, name, keys, aliases in rows)
+
+    @property
+    def _migrations(self) -> list[Migration]:
+        return migrations_from(self.manifest["format"], self.path)
+
+    def has(self, table: str) -> bool:
+        return not any(table in step.new_tables for step in self._migrations)
 
     @cached_property
     def topology(self) -> Topology | None:
@@ -93,9 +116,13 @@ class RunFolder:
     def content(self) -> RunContent:
         """What the graph holds of the run."""
         signals = self.table("signals") if self.info.model == "pathgnn" else pd.DataFrame()
-        return RunContent(self.info, self.network, self.importances, self.evidence, self.table("details"), signals)
+        return RunContent(self.info, self.network, self.importances, self.others, self.details, signals)
 
     def table(self, name: str) -> pd.DataFrame:
+        if not self.has(name):
+            raise NotFoundError(
+                f"Run {self.info.name!r} is of an older format, which has no {name.replace('_', ' ')}. Train it again."
+            )
         with self._reading(f"{name}.parquet") as path:
             return pd.read_parquet(path)
 
@@ -105,10 +132,14 @@ class RunFolder:
             with self._reading(name):
                 pass
 
-    def _arrays(self, name: str, kind: type[Arrays], **others: Any) -> Arrays:
+    def _stored_arrays(self, name: str) -> Stored:
         with self._reading(f"{name}.safetensors") as path:
-            stored = {key: array if array.ndim else array.item() for key, array in load_file(path).items()}
-            for step in migrations_from(self.manifest["format"], path):
+            return {key: array if array.ndim else array.item() for key, array in load_file(path).items()}
+
+    def _arrays(self, name: str, kind: type[Arrays], **others: Any) -> Arrays:
+        stored = self._stored_arrays(name)
+        with naming_damage(self.path / f"{name}.safetensors"):
+            for step in self._migrations:
                 stored = step.arrays(name, stored)
             return kind(**{field: stored[key] for key, field in fields_by_name(kind).items()}, **others)
 

@@ -66,7 +66,7 @@ class Workspace:
         """Whether the workspace's own server answers a query. Its process may outlive its database."""
         with closing(self._local(running)) as graph:
             try:
-                graph.read("format")
+                graph.ping()
             except DatabaseError:
                 return False
         return True
@@ -151,6 +151,8 @@ class Workspace:
     def _prepared(self) -> Graph:
         graph = self._connect()
         try:
+            if not self.environment.neo4j_uri:
+                graph.ping()
             graph.prepare()
             self.mirror(graph)
         except BaseException:

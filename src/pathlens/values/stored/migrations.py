@@ -8,6 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from pathlens.errors import PathlensError
 from pathlens.values.run import RunInfo
 from pathlens.values.stored.names import decode
@@ -19,22 +22,47 @@ Stored = dict[str, Any]
 
 @dataclass(frozen=True)
 class Migration:
-    """From one format to the next. A setting that the older one lacks gets the value that stands for its method."""
+    """From one format to the next. A setting that the older one lacks gets the value that stands for its method.
+
+    ``details`` gets that table of a run, its record, and a function that reads a file of arrays as it is stored.
+    The older format has none of the ``new_tables``.
+    """
 
     record: Callable[[Stored], Stored]
     arrays: Callable[[str, Stored], Stored]
+    details: Callable[[pd.DataFrame, Stored, Callable[[str], Stored]], pd.DataFrame]
+    new_tables: tuple[str, ...]
     graph_query: str
 
 
 def _record_from_1(run: Stored) -> Stored:
-    return run
+    added = {"method": 1, "design": [], "rows_tested": run["features_used"], "findings": [], "steered": False}
+    return run | added | {"question": run["question"] | {"batch": "none"}}
 
 
 def _arrays_from_1(part: str, arrays: Stored) -> Stored:
-    return arrays
+    without_reference = {
+        "counts": False,
+        "anchors": np.empty(0, int),
+        "reference": np.empty(0),
+        "reference_sd": np.empty(0),
+    }
+    return arrays | without_reference if part.startswith("preprocessing_") else arrays
 
 
-_MIGRATIONS = {1: Migration(_record_from_1, _arrays_from_1, "migrate_from_1")}
+def _details_from_1(details: pd.DataFrame, run: Stored, read: Callable[[str], Stored]) -> pd.DataFrame:
+    """Format 1 kept effects and evidence as arrays, whose last row is for all classes together."""
+    columns = {"class_effect": read("importances")["effect"].T.tolist()}
+    for name, rows in read("evidence").items() if run["supported"] else ():
+        columns |= {name: rows[-1], f"class_{name}": rows[:-1].T.tolist()}
+    return details.assign(**columns)
+
+
+_MIGRATIONS = {
+    1: Migration(
+        _record_from_1, _arrays_from_1, _details_from_1, ("others", "activities", "activity_weights"), "migrate_from_1"
+    )
+}
 
 
 def migrations_from(version: int, what: object) -> list[Migration]:

@@ -10,10 +10,10 @@ from functools import cache
 from typing import Any, TypeVar, get_args, get_type_hints
 
 from pathlens.values.cohort import Covariate
-from pathlens.values.fitted import Fitted, HeldOut, Levels, Preprocessing, Weights
+from pathlens.values.fitted import Fitted, HeldOut, Levels, Preprocessing, Routes, Weights
 from pathlens.values.graphs import Topology
 from pathlens.values.knowledge import Source
-from pathlens.values.network import Evidence, Importances
+from pathlens.values.network import Importances
 from pathlens.values.options import adapter
 from pathlens.values.question import Question
 from pathlens.values.reading import Reading
@@ -25,11 +25,12 @@ Value = TypeVar("Value")
 
 STORED: dict[type, str] = {
     Source: "id database species release checksum namespaces pathways annotations interactions depth",
-    RunInfo: """name uid created version target kind classes covariates matrices censored group_column features_given
+    RunInfo: """name uid created version method design rows_tested findings steered
+        target kind classes covariates matrices censored group_column features_given
         features_used sources question reading settings layers models cv test absent absent_share supported head_flow
         rand_by_importance rand_by_de_score""",
     Covariate: "name kind levels",
-    Question: "target outcome positive contrast time event time_unit horizon covariates group where",
+    Question: "target outcome positive contrast time event time_unit horizon covariates group batch where",
     Reading: "layout quantity id_column sample_column rows zeros keep_flagged duplicates worksheet",
     Settings: """model preset seed folds ensemble permutations baselines device scheduler scale normalisation
         min_detected preparation layers layering heads initial_spread background adjustment min_genes max_genes
@@ -40,13 +41,13 @@ STORED: dict[type, str] = {
     Score: "model metric value low high",
     Survival: "hazard_ratio low high p curves",
     Curve: "group times survival low high at_risk",
-    Preprocessing: "linear normalisation level fill middle reach centre weight",
+    Preprocessing: "linear normalisation level fill middle reach centre weight counts anchors reference reference_sd",
     Weights: "parameters means variances",
     Fitted: "blocks inputs background sharpness=inverse_temperature centre spread=sd",
-    HeldOut: "folds predictions attributions losses",
+    HeldOut: "folds predictions losses",
     Levels: "logs",
-    Importances: "importance spread adjusted direction effect flow head_flow",
-    Evidence: "gain z q",
+    Importances: "importance spread adjusted direction flow head_flow",
+    Routes: "shares",
     Topology: "starts sources targets directed member_nodes member_inputs unit_graphs",
 }
 

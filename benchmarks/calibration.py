@@ -11,7 +11,8 @@ from benchmarks import limma
 from benchmarks.harness import DATA, KNOWN, found_in, header, read, row, scores_of, scratch_workspace, train
 from pathlens.loaders.tables.matrix import read_matrix
 from pathlens.models.explanation.importance import members_of
-from pathlens.models.training.preprocessing import plain_logs
+from pathlens.models.training.preprocessing import fit_normalisation, plain_logs
+from pathlens.values.settings import Settings
 
 RUNS = 40
 """Of each kind."""
@@ -24,6 +25,15 @@ def as_counts(logs, random, depths):
     return pd.DataFrame(random.poisson(shares * 3e6 * depths), logs.index, logs.columns).astype(float)
 
 
+def our_sizes(counts):
+    return np.exp2(fit_normalisation(counts.to_numpy(), "auto", Settings())[1])
+
+
+def median_ratios(counts):
+    logs = np.log(counts[(counts > 0).all(axis=1)])
+    return np.exp(logs.sub(logs.mean(axis=1), axis=0).median())
+
+
 def agreement():
     header("Design", "Cohort", "Fold change: r", "slope", "Moderated t: r", "slope")
     cases = [
@@ -31,8 +41,9 @@ def agreement():
         ("Unpaired", "p53_nci60", None, False),
         ("Paired", "flu_challenge", "patient", False),
         ("With a batch", "endometrium_ctnnb1_protein", "plex", False),
-        ("Counts, voom", "mtb_monocytes", None, True),
-        ("Counts, voom, paired", "macrophage_ifng", "patient", True),
+        ("voom", "mtb_monocytes", None, our_sizes),
+        ("voom, paired", "macrophage_ifng", "patient", our_sizes),
+        ("voom with DESeq's library sizes", "mtb_monocytes", None, median_ratios),
     ]
     for title, name, block, counted in cases:
         (matrix, sheet), random = read(name), np.random.default_rng(0)
@@ -44,6 +55,7 @@ def agreement():
             sheet,
             target="label",
             batch=block if block == "plex" else None,
+            group="patient" if block == "patient" else "none",
             ensemble=1,
             baselines="none",
             **options,
@@ -53,9 +65,8 @@ def agreement():
             "values": matrix,
             "design": limma.design_matrix(sheet["label"] == options["positive"], *([sheet[block]] if block else [])),
         }
-        if counted:  # limma takes any library sizes. These are the median ratios of Anders and Huber.
-            logs = np.log(matrix[(matrix > 0).all(axis=1)])
-            job["sizes"] = 3e6 * np.exp(logs.sub(logs.mean(axis=1), axis=0).median())
+        if counted:
+            job["sizes"] = 3e6 * counted(matrix)
         ((theirs,),) = limma.fit([job])
         both = ours["t"].notna().to_numpy()
         pairs = [(theirs[a][both], ours[b][both]) for a, b in (("logFC", "fold_change"), ("t", "t"))]

@@ -17,44 +17,10 @@ from pathlens.values.question import Question
 
 DAYS = {"days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
 MOST_NUMBERED_CLASSES = 10
-_REFERENCES = {
-    *[
-        "control",
-        "controls",
-        "ctrl",
-        "ctl",
-        "healthy",
-        "normal",
-        "negative",
-        "neg",
-        "no",
-        "not",
-        "non",
-        "false",
-        "wt",
-        "wild",
-        "wildtype",
-        "placebo",
-        "vehicle",
-    ],
-    *[
-        "dmso",
-        "mock",
-        "sham",
-        "naive",
-        "media",
-        "medium",
-        "before",
-        "pre",
-        "baseline",
-        "other",
-        "others",
-        "rest",
-        "benign",
-        "unaffected",
-    ],
-    *["untreated", "uninfected", "unstimulated", "unexposed", "nonresponder"],
-}
+_REFERENCES = re.compile(
+    r"controls?|ctr?l|healthy|normal|neg(ative)?|no[tn]?|false|wt|wild(type)?|placebo|vehicle|dmso|mock|sham|naive"
+    r"|media|medium|before|pre|baseline|others?|rest|benign|un(affected|treated|infected|stimulated|exposed)|nonresponder"
+)
 """Words that mark the class against which another is compared."""
 _FOLLOW_UP = re.compile(r"last[ ._-]?(follow|contact|known[ ._-]?alive)")
 _CONDITION = re.compile(r"(.+?)(!=|<=|>=|==?|<|>)(.*)", re.DOTALL)
@@ -75,7 +41,7 @@ def read_outcome(sheet: Table, question: Question) -> tuple[Outcome, Bools]:
 
 
 def _is_reference(label: str) -> bool:
-    return label.strip().endswith("-") or bool(_REFERENCES & set(columns.words(label)))
+    return label.strip().endswith("-") or any(map(_REFERENCES.fullmatch, columns.words(label)))
 
 
 def _event_column(sheet: Table, event: str) -> tuple[int, str | None]:

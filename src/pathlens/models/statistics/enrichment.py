@@ -113,11 +113,16 @@ def sample_z(members: sparse.csr_array, z: Floats, draws: Floats) -> Floats:
     mean, root, _ = _tail(says, chances / chances.sum())
     few = members @ says.astype(np.float32)[(np.abs(every) / np.float32(_Z[1]) + 0.5).astype(np.int16)]
     roots = np.interp(few / sizes, mean, root) * np.sqrt(sizes), np.abs(members @ every) / np.sqrt(sizes)
-    # The first is 0 half of the time, which doubling makes up for.
-    scales = (
-        np.sqrt(factor * (each[:, 1:] ** 2).mean(1, keepdims=True)) for factor, each in zip((2, 1), roots, strict=True)
-    )
-    return np.max([each / np.maximum(scale, 0.8) for each, scale in zip(roots, scales, strict=True)], axis=0)
+    scaled = []
+    for factor, each in zip(
+        (2, 1), roots, strict=True
+    ):  # The first is 0 half of the time, which doubling makes up for.
+        # No draw is part of its own scale, as the real contrast is not.
+        own = np.arange(each.shape[1]) > 0
+        squares = each**2 * own
+        scale = np.sqrt(factor * (squares.sum(1, keepdims=True) - squares) / np.maximum(own.sum() - own, 1))
+        scaled.append(each / np.maximum(scale, 0.8))
+    return np.max(scaled, axis=0)
 
 
 def sample_p(z: Floats) -> Floats:

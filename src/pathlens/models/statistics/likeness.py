@@ -12,6 +12,8 @@ LEAST_ROWS = 50
 _ROWS = 1000
 _COPY = 0.25
 """Of the usual squared distance between samples of one class."""
+_STEP = 2.0
+"""Similar patients lie at all distances; after the copies of a sample comes a step of this factor."""
 _MOST_COPIES = 6
 """A larger cluster is a batch or a subtype."""
 _BLOCK = 1000
@@ -38,11 +40,13 @@ def usual_distance(x: Floats) -> float:
 
 
 def near_copies(some: Floats, others: Floats, usual: float) -> tuple[Ints, Ints]:
-    """The pairs of profiles that are far closer than ``usual``, of samples that have few such neighbours."""
+    """The pairs of profiles that are far closer than ``usual``, and clearly closer than any further neighbour."""
     pairs = []
     for first in range(0, len(some), _BLOCK):
-        near = distances(some[first : first + _BLOCK], others) < _COPY * usual
-        here, there = np.nonzero(near & (near.sum(1, keepdims=True) <= _MOST_COPIES))
+        apart = distances(some[first : first + _BLOCK], others)
+        nearest = np.sort(apart)[:, : _MOST_COPIES + 1]
+        steps = (nearest[:, :-1] < _COPY * usual) & (nearest[:, 1:] > _STEP * nearest[:, :-1])
+        here, there = np.nonzero(apart <= np.where(steps, nearest[:, :-1], -1).max(1, keepdims=True, initial=-1))
         pairs.append((here + first, there))
     here, there = map(np.concatenate, zip(*pairs, strict=True))
     return here, there

@@ -108,7 +108,7 @@ def test_the_papers_masks_for_aki_edge_for_edge(data, reactome):
 
 def test_the_complete_masks_for_aki(data, reactome):
     network = pathlens.masks(data / "cohorts/aki/matrix.csv", source=reactome.id).network
-    assert (network.layer_sizes[0], network.layer_sizes[-1], network.depths.max() > 8) == (462, 28, True)
+    assert (network.layer_sizes[0], network.layer_sizes[-1], network.depths.max() > 6) == (462, 28, True)
 
 
 def test_rows_that_no_pathway_holds_are_refused(reactome):

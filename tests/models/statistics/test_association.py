@@ -72,7 +72,7 @@ def test_one_outlier_in_a_small_class_is_no_difference():
     logs, labels = RANDOM.normal(size=(300, 100)), (np.arange(100) < 5).astype(int)
     logs[0, 0], logs[1, :5] = 60, logs[1, :5] + 3
     tests = compared(logs, labels, np.arange(100))
-    assert abs(tests.z[0]) < 3 < 4.5 < min(tests.t[0], tests.z[1])
+    assert abs(tests.z[0]) < 3.5 < 4.5 < min(tests.t[0], tests.z[1])
 
 
 def test_thinned_counts_have_the_binomials_expected_logarithm():

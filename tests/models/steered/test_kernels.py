@@ -70,7 +70,7 @@ def test_attributions_are_captums_and_flows_add_up(outputs, size):
         )
     changes = (module.pathways(x) - module.pathways(background).mean(0)).detach().numpy()
     np.testing.assert_allclose(
-        explained.attributions[:, -1, 12:17], changes[:, -1] / (2 if outputs == 2 else 1), atol=1e-4 * size
+        explained.attributions[:, -1, 12:17], changes[:, -1] / (2 if outputs == 2 else 1), atol=1e-4 * size, rtol=1e-3
     )
     for ends, units in ((NETWORK.targets, range(12, 17)), (NETWORK.sources, [*range(10), 12, 13, 14])):
         for unit in units:

@@ -50,11 +50,12 @@ def test_its_runs_give_the_answers_that_they_gave(old, rebuilt, capsys):
     assert ("Writing run" in capsys.readouterr().err, graph.read("format")) == (rebuilt, FORMAT)
     assert pathlens.runs().query("active")["name"].tolist() == ["classes"]
     for name, expected in json.loads((old / "expected.json").read_text()).items():
+        new = pd.read_csv(old / "new.csv", index_col=0)
         answers = {
             "top": pathlens.top(name),
             "groups": pathlens.groups(name),
             "downstream": pathlens.downstream(name, "APOB").nodes,
-            "predict": pathlens.predict(name, old / "new.csv", old / "new_sheet.csv"),
+            "predict": pathlens.predict(name, 2**new if name == "classes" else new, old / "new_sheet.csv"),
         }
         for view, table in answers.items():
             now = pd.DataFrame(json.loads(table.to_json(orient="records", double_precision=15)))

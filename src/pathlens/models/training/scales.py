@@ -27,7 +27,7 @@ _TO_LOG: dict[str, Callable[[Floats], Floats]] = {
 
 
 def _shifted_alone(preprocessing: Preprocessing, values: Floats) -> Bools:
-    """Near once normalised, and with the features as far apart as in training: another base would stretch them."""
+    """Not far once normalised, and with the features as far apart as in training: another base would stretch them."""
     used, stretched = preprocessing.weight > 0, np.zeros(values.shape[1], bool)
     typical = preprocessing.middle[used] - np.median(preprocessing.middle[used])
     if typical.std() > np.median(1 / preprocessing.weight[used]):
@@ -35,7 +35,7 @@ def _shifted_alone(preprocessing: Preprocessing, values: Floats) -> Bools:
         seen = ~np.isnan(logs)
         own = np.where(seen, typical[:, None] - (typical @ seen) / np.maximum(seen.sum(0), 1), 0)
         stretched = np.abs(np.nansum(own * logs, 0) / np.maximum((own**2).sum(0), 1e-12) - 1) > 0.25
-    return (distances(preprocessing, values, normalised=True) < _NEAR) & ~stretched
+    return (distances(preprocessing, values, normalised=True) <= _FAR) & ~stretched
 
 
 def on_scale(preprocessing: Preprocessing, values: Floats, samples: Sequence[str], origin: str) -> Floats:

@@ -77,7 +77,8 @@ def _design_of(cohort: Cohort) -> Design:
 def _with_near_copies(cohort: Cohort, study: Study) -> Cohort:
     """Where neither the sheet nor the names show repeats, the measurements may."""
     matrix, outcome, count = cohort.matrices[0], cohort.outcome, len(cohort.samples)
-    if study.question.group is not None or cohort.group_column or len(matrix.features) < likeness.LEAST_ROWS:
+    is_settled = study.question.group is not None or cohort.group_column or study.settings.preparation == "paper"
+    if is_settled or len(matrix.features) < likeness.LEAST_ROWS:
         return cohort
     x = likeness.profiles(plain_logs(matrix.values, scale_of(matrix, study.settings)))
     nuisance = np.column_stack([np.ones(count), _design_of(cohort).nuisance])

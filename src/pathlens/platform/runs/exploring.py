@@ -186,8 +186,8 @@ def downstream(walk: _Walk) -> Traversal:
 
     Examples
     --------
-    >>> pathlens.downstream("demo", "ESR1").nodes.loc[0, ["name", "share"]].tolist()
-    ['ESR1', 1.0]
+    >>> pathlens.downstream("demo", "ESR1").nodes["name"][:2].tolist()
+    ['ESR1', 'Estrogen-dependent gene expression']
     """
     return walk.toward("downstream")
 

@@ -38,6 +38,7 @@ def test_search_walk_slide_export_and_share(address):
     with clean_page() as page:
         page.goto(f"{address}/#run=planted")
         expect(page.locator("#title")).to_contain_text("APO")
+        expect(page.locator("#list h2").first).to_have_text("Findings: ill vs healthy")
         page.fill("#search", "cd14")
         page.press("#search", "Enter")
         expect(page.locator("#title")).to_have_text("CD14")

@@ -17,10 +17,20 @@ def test_planted_genes_and_their_pathways_lead(planted):
     )
 
 
-def test_aki_reaches_the_papers_scores(aki):
-    assert (aki.info.cv.samples, aki.info.settings.folds) == (141, 3)
-    assert score(aki, "cv", "roc_auc") >= 0.99
-    assert score(aki, "test", "accuracy") >= 0.93
+def test_aki_reaches_the_papers_scores(data, reactome):
+    matrix, sheet, tested = (
+        data / "cohorts/aki" / name for name in ("matrix.csv", "samples_train.tsv", "samples_test.tsv")
+    )
+    options = {"preset": "paper", "baselines": "none", "write_report": False, "source": reactome.id}
+    run = pathlens.train(matrix, sheet, target="group", test=(matrix, tested), **options)
+    assert (run.info.cv.patients, run.info.settings.folds) == (141, 3)
+    assert score(run, "cv", "roc_auc") >= 0.99
+    assert score(run, "test", "accuracy") >= 0.93
+
+
+def test_aki_is_learnt_with_its_repeated_samples_kept_together(aki):
+    assert aki.info.cv.patients < aki.info.cv.samples == 141
+    assert min(score(aki, "cv", "roc_auc"), score(aki, "test", "roc_auc")) >= 0.97
 
 
 def test_a_run_depends_on_neither_row_order_nor_sample_order_nor_identifiers(planted, reactome):

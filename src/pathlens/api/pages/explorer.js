@@ -43,12 +43,20 @@ async function fillList(run) {
   const { run: { found } } = await (text
     ? ask(`query ($run: String!, $text: String!) { run(name: $run) { found: search(text: $text, first: 40) ${fields} } }`, { run, text })
     : ask(`query ($run: String!, $class: String) { run(name: $run) { found: top(first: 10, class: $class) ${fields} } }`, { run, class: state().class }));
+  // A run of the older method has no findings by class.
+  const groups = text ? [] : await ask(
+    "query ($run: String!, $class: String) { run(name: $run) { groups(first: 5, class: $class) { id name layer q contrast } } }",
+    { run, class: state().class },
+  ).then((answer) => answer.run.groups, () => []);
   if (turn !== latestList) return found;
-  const parts = Map.groupBy(found, (node) => (text ? "Matches" : node.layer ? `Pathways, layer ${node.layer}` : "Molecules"));
+  const parts = [
+    ...Map.groupBy(groups.map(([leader]) => leader), (node) => `Findings: ${node.contrast}`),
+    ...Map.groupBy(found, (node) => (text ? "Matches" : node.layer ? `Pathways, layer ${node.layer}` : "Molecules")),
+  ];
   const button = (node) => make("button", {
     title: `${node.name} (${node.id})`, className: supported(node) ? "supported" : "", onclick: () => chooseFromList(node),
   }, node.name);
-  $("list").replaceChildren(...[...parts].flatMap(([title, nodes]) => [make("h2", {}, title), ...nodes.map(button)]));
+  $("list").replaceChildren(...parts.flatMap(([title, nodes]) => [make("h2", {}, title), ...nodes.map(button)]));
   if (!found.length) $("list").append(make("p", {}, "Nothing in this run matches."));
   return found;
 }

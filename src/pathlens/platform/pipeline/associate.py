@@ -81,7 +81,8 @@ def _preparation(plan: Plan, fitted: Preprocessing, shifts: Floats) -> str:
     if outcome.kind == "classes":
         levels = np.array([shifts[values == at].mean() for at in range(len(outcome.classes))])
         high, low = (outcome.classes[at] for at in (levels.argmax(), levels.argmin()))
-        size = f"{high!r} lay {np.ptp(levels):.2f}{unit} above {low!r} throughout" if high != low else "they lay alike"
+        apart = np.ptp(levels)
+        size = f"{high!r} lay {apart:.2f}{unit} above {low!r} throughout" if apart >= 0.01 else "the classes lay alike"
     else:
         size = f"their levels had an SD of {shifts.std():.2f}{unit}"
     what = "depth" if fitted.counts else "level" if method == "reference" else method

@@ -1,8 +1,8 @@
 """A stored run, as Python users hold it."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import KW_ONLY, asdict, dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,35 +12,21 @@ import pandas as pd
 
 from pathlens.cypher.runs import missing_run
 from pathlens.errors import InputError, NotFoundError, listing
-from pathlens.loaders.cohort.covariates import encode_covariates
-from pathlens.loaders.cohort.join import aligned
-from pathlens.loaders.cohort.sheets import locate, read_sheet
-from pathlens.loaders.tables.formats import Sheets, Tabular
-from pathlens.loaders.tables.matrix import read_matrix
+from pathlens.loaders.tables.formats import Tabular
 from pathlens.models.training.learner import Explanation, Learner
 from pathlens.models.training.objective import predictions
-from pathlens.models.training.preprocessing import prepare_blocks
 from pathlens.platform.pipeline.kinds import learner_of
-from pathlens.platform.runs.prediction import input_values, match_rows
+from pathlens.platform.runs.new_samples import NewSamples, read_new
 from pathlens.platform.store.run_folder import RunFolder
 from pathlens.platform.store.workspace import current
 from pathlens.values.arrays import Floats
-from pathlens.values.cohort import Kind, Matrix
-from pathlens.values.options import Arguments, method_takes, take, takes
+from pathlens.values.cohort import Kind
+from pathlens.values.options import method_takes, takes
 from pathlens.values.prepared import Prepared
-from pathlens.values.reading import Reading
 
 if TYPE_CHECKING:
     import shap
     import torch
-
-
-@dataclass(frozen=True)
-class NewSamples(Reading, Arguments):
-    matrix: Tabular | Prepared
-    samples: Sheets | None = None
-    _: KW_ONLY
-    also: Mapping[str, Tabular] | None = None
 
 
 @dataclass(frozen=True)
@@ -180,52 +166,13 @@ class Run(RunFolder):
         >>> len(pathlens.open_run("demo").prepare(pathlens.demo_cohort()[0]).samples)
         300
         """
-        return self._checked(new.matrix) if isinstance(new.matrix, Prepared) else self._read(new.matrix, new)
+        return self._checked(new.matrix) if isinstance(new.matrix, Prepared) else read_new(self, new.matrix, new)
 
     def _checked(self, prepared: Prepared) -> Prepared:
         shape = len(prepared.samples), len(self.fitted.blocks)
         if prepared.run != self.info.uid or np.shape(prepared.values) != shape or not shape[0]:
             raise InputError(f"These inputs were not prepared by run {self.name!r}. Give it the matrix itself.")
         return prepared
-
-    def _read(self, matrix: Tabular, new: NewSamples) -> Prepared:
-        also = new.also
-        info, fitted = self.info, self.fitted
-        # The choices that give a number its meaning carry over; those about one file's layout do not.
-        kept = {name: getattr(info.reading, name) for name in ("zeros", "duplicates", "keep_flagged", "quantity")}
-        reading = take(Reading, new.given, kept)
-        if set(also or ()) != set(info.matrices):
-            raise InputError(
-                f"Run {self.name!r} takes these further matrices: {listing(info.matrices)}. Give each with --also."
-            )
-
-        def fit(turned: Matrix) -> float:
-            return float((match_rows(self.network.inputs, info.sources[0], turned.features) >= 0).sum())
-
-        others = [read_matrix((also or {})[name], reading, name=name) for name in info.matrices]
-        matrices = aligned([read_matrix(matrix, reading, fit=fit), *others])
-        clinical = self._clinical(matrices[0], new.samples, reading)
-        values, absent = input_values(
-            self.network, info.sources[0], fitted.preprocessings, fitted.blocks, matrices, clinical
-        )
-        x = np.where(absent, 0, prepare_blocks(fitted.preprocessings, fitted.blocks, values))
-        return Prepared(info.uid, matrices[0].samples, x)
-
-    def _clinical(self, matrix: Matrix, samples: Sheets | None, reading: Reading) -> Floats:
-        names = [covariate.name for covariate in self.info.covariates]
-        if not names:
-            return np.empty((0, len(matrix.samples)))
-        if samples is None:
-            raise InputError(
-                f"Run {self.name!r} uses the covariates {listing(names)}. Give a sample sheet that has them."
-            )
-        sheet = read_sheet(samples, reading, names[0])
-        listed = locate(matrix.samples, matrix.origin, sheet, reading)
-        if unlisted := [name for name, rows in zip(matrix.samples, listed, strict=True) if not rows]:
-            raise InputError(
-                f"{sheet.origin} does not list {listing(unlisted, 3)}. Add them; their covariates may be empty."
-            )
-        return encode_covariates(sheet, self.info.covariates)[:, [rows[0] for rows in listed]]
 
     @method_takes(NewSamples)
     def predict(self, new: NewSamples) -> pd.DataFrame:

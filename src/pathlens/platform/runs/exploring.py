@@ -186,8 +186,8 @@ def downstream(walk: _Walk) -> Traversal:
 
     Examples
     --------
-    >>> pathlens.downstream("demo", "ESR1").nodes["name"][:2].tolist()
-    ['ESR1', 'Estrogen-dependent gene expression']
+    >>> pathlens.downstream("demo", "ESR1").nodes.query("layer == 1")["name"].iloc[0]
+    'Estrogen-dependent gene expression'
     """
     return walk.toward("downstream")
 

@@ -140,8 +140,9 @@ def test_a_manifest_goes_on_past_a_bad_source_and_skips_what_is_there(tmp_path):
     assert statuses() == ["failed", "loaded", "failed"]
     done = command("load", "manifest", tmp_path / "all.toml", check=False)
     assert (done.returncode, done.stdout.splitlines()[-1]) == (1, "2 failed, 1 present.")
-    assert pathlens.masks(planted_cohort()[0], source="sets").edges["target"].tolist() == ["LIPID", "LIPID", "INNATE"]
-    pathlens.remove_source("sets")
+    source = pathlens.load_manifest(tmp_path / "all.toml")[1].detail
+    assert pathlens.masks(planted_cohort()[0], source=source).edges["target"].tolist() == ["LIPID", "LIPID", "INNATE"]
+    pathlens.remove_source(source)
 
 
 def test_every_real_source_loads_and_gives_masks_or_graphs(data):

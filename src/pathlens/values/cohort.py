@@ -84,10 +84,12 @@ class Covariate:
 
 @dataclass(frozen=True)
 class Batch:
-    """A column of the sheet, with each sample's batch as a number."""
+    """A column of the sheet, with each sample's batch as a place in ``levels``."""
 
     name: str
     numbers: Ints
+    levels: tuple[str, ...]
+    is_site: bool = False
 
 
 @dataclass(frozen=True)
@@ -111,6 +113,10 @@ class Cohort:
     def samples(self) -> tuple[str, ...]:
         return self.matrices[0].samples
 
+    @property
+    def sites(self) -> Batch | None:
+        return next((each for each in self.batches if each.is_site), None)
+
     def of_samples(self, rows: Ints) -> Self:
         matrices = tuple(matrix.of_samples(rows) for matrix in self.matrices)
         outcome = self.outcome.of_samples(rows)
@@ -121,5 +127,5 @@ class Cohort:
             clinical=self.clinical[:, rows],
             groups=self.groups[rows],
             owners=tuple(self.owners[row] for row in rows),
-            batches=tuple(Batch(each.name, each.numbers[rows]) for each in self.batches),
+            batches=tuple(replace(each, numbers=each.numbers[rows]) for each in self.batches),
         )

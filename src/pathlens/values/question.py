@@ -26,6 +26,7 @@ class Question:
     covariates: Sequence[str] = Topic.MAIN((), "Clinical columns, such as age,stage.")
     group: str | None = Topic.MAIN(None, "The column of patients, or 'none'. Left out: found by its name.")
     batch: str | None = Topic.DESIGN(None, "The columns of batches, or 'none'. Left out: found by their names.")
+    site: str | None = Topic.VALIDATION(None, "The column of sites. Each is left out in turn, and adjusted for.")
     where: Sequence[str] = Topic.MAIN(
         (), "Keep the samples with COLUMN=VALUE; also !=, <, >, and A,B for several values."
     )

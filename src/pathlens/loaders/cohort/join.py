@@ -10,7 +10,14 @@ from pathlens.errors import InputError, listing
 from pathlens.loaders.cohort import columns
 from pathlens.loaders.cohort.covariates import describe_covariates, encode_covariates
 from pathlens.loaders.cohort.outcome import meets, outcome_columns, read_outcome
-from pathlens.loaders.cohort.patients import NONE, group_samples, patient_column, read_batches, replicate_stems
+from pathlens.loaders.cohort.patients import (
+    NONE,
+    group_samples,
+    patient_column,
+    read_batches,
+    read_sites,
+    replicate_stems,
+)
 from pathlens.loaders.cohort.sheets import locate, match_samples, name_columns, read_sheet, share_named, tcga_patient
 from pathlens.loaders.genes.identifiers import UNKNOWN, why_unmatched
 from pathlens.loaders.tables.formats import Sheets, Tabular
@@ -99,6 +106,11 @@ def read_cohort(
     order = np.array([sheet_rows[column][0] for column in usable])
     outcome, named = outcome.of_samples(order), of_outcome | {each.name for each in covariates}
     batches = () if lenient else read_batches(sheet, question.batch, named, order)
+    if question.site is not None and not lenient:
+        sites = read_sites(sheet, question.site, order)
+        if sites.name in named:
+            raise InputError(f"{sites.name!r} is the outcome or a covariate. With --site, it must be neither.")
+        batches = (sites, *(each for each in batches if each.name != sites.name))
     column_name = None if patient_index is None else sheet.header[patient_index]
     named |= {column_name or "", *(each.name for each in batches)} - {""}
     matrices = [_without_facts(each.of_samples(usable), sheet, order, named) for each in matrices]

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -109,5 +110,18 @@ def read_batches(sheet: Table, asked: str | None, taken: set[str], rows: Ints) -
                     f"{sheet.header[index]!r} has {len(levels):,} batches, and the limit is {MAX_BATCHES}. Name a "
                     "coarser column with --batch, or pass --batch none."
                 )
-            batches.append(Batch(sheet.header[index], numbers))
+            batches.append(Batch(sheet.header[index], numbers, tuple(levels)))
     return tuple(batches)
+
+
+def read_sites(sheet: Table, asked: str, rows: Ints) -> Batch:
+    """Of those ``rows``. Sites are batches that are also left out in turn."""
+    sites = replace(read_batches(sheet, sheet.header[sheet.find(asked)], set(), rows)[0], is_site=True)
+    if "" in sites.levels:
+        raise InputError(
+            f"{(sites.numbers == sites.levels.index('')).sum():,} samples have no {sites.name!r} in {sheet.origin}. "
+            "Fill it in, or leave them out with --where."
+        )
+    if len(sites.levels) < 2:
+        raise InputError(f"--site needs two sites, and all samples have {sites.name!r} {sites.levels[0]!r}.")
+    return sites

@@ -37,7 +37,7 @@ class Migration:
 
 def _record_from_1(run: Stored) -> Stored:
     added = {"method": 1, "design": [], "rows_tested": run["features_used"], "findings": [], "steered": False}
-    return run | added | {"question": run["question"] | {"batch": "none"}}
+    return run | added | {"question": run["question"] | {"batch": "none", "site": None}}
 
 
 def _arrays_from_1(part: str, arrays: Stored) -> Stored:

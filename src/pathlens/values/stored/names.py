@@ -30,7 +30,7 @@ STORED: dict[type, str] = {
         features_used sources question reading settings layers models cv test absent absent_share supported head_flow
         rand_by_importance rand_by_de_score""",
     Covariate: "name kind levels",
-    Question: "target outcome positive contrast time event time_unit horizon covariates group batch where",
+    Question: "target outcome positive contrast time event time_unit horizon covariates group batch site where",
     Reading: "layout quantity id_column sample_column rows zeros keep_flagged duplicates worksheet",
     Settings: """model preset seed folds ensemble permutations baselines device scheduler scale normalisation
         min_detected preparation layers layering heads initial_spread background adjustment min_genes max_genes

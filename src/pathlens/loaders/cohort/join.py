@@ -34,7 +34,7 @@ MAX_SAMPLES = 20_000
 
 def read_cohort(
     matrix: Tabular,
-    samples: Sheets,
+    samples: Sheets | None,
     question: Question,
     reading: Reading = Reading(),
     *,
@@ -47,7 +47,9 @@ def read_cohort(
     ``also`` are further matrices by name. Given ``covariates`` are encoded as an earlier cohort's were. A
     ``lenient`` reading, for a test cohort, does without a column of patients that the sheet lacks.
     """
-    sheet = read_sheet(samples, reading, question.target or (question.time or "").partition(",")[0])
+    sheet = read_sheet(
+        matrix if samples is None else samples, reading, question.target or (question.time or "").partition(",")[0]
+    )
     if (
         lenient
         and question.group

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pathlens.cypher.graph import Graph
+from pathlens.cypher.sources import is_signed
 from pathlens.errors import InputError, listing
 from pathlens.values.knowledge import Feature, Source, pathway_key
 from pathlens.values.network import Network
@@ -27,18 +28,17 @@ def layerize(
     changes the arrays.
     """
     ordered = sorted(features, key=lambda feature: (feature.molecules, feature.label))
-    units = graph.read(
-        f"masks_{layering}",
-        source=source.id,
-        layers=layers,
-        molecules=[key for feature in ordered for key in feature.molecules],
-        rows=[row for row, feature in enumerate(ordered) for _ in feature.molecules],
-    )
+    measured = {
+        "molecules": [key for feature in ordered for key in feature.molecules],
+        "rows": [row for row, feature in enumerate(ordered) for _ in feature.molecules],
+    }
+    units = graph.read(f"masks_{layering}", source=source.id, layers=layers, **measured)
     if not units:
         raise InputError(
             f"None of the {len(features):,} rows ({listing((feature.label for feature in features), 3)}) is in a "
-            f"pathway of {source}. Expected UniProt accessions, gene symbols, Entrez or Ensembl ids in the first "
-            "column. For another species, run `pathlens load reactome --species NAME`."
+            f"pathway of {source}. Expected UniProt accessions, gene symbols, Entrez or Ensembl gene ids. Probes "
+            "and transcripts need a column of their genes; --id-column names the column to take. For another species "
+            "than human, mouse and rat, run `pathlens load reactome --species NAME`."
         )
     unit_layers, ids, depths, names, members, feeds = zip(*units, strict=True)
     rows = [list(chain.from_iterable(groups)) for groups in members]
@@ -53,6 +53,11 @@ def layerize(
     targets = np.concatenate([hidden.repeat(list(map(len, rows))), np.array(fed, int)])
     count = len(inputs) + len(units)
     targets, sources = np.divmod(np.sort(pd.unique(targets * count + sources)), count)
+    weights = None
+    if is_signed(graph, source):
+        given = {(row, id_): weight for row, id_, weight in graph.read("mask_weights", source=source.id, **measured)}
+        edges = zip(used[sources].tolist(), (targets - len(inputs)).tolist(), strict=True)
+        weights = np.array([given[row, ids[unit]] for row, unit in edges])
     return Network(
         inputs=inputs,
         ids=(*(feature.label for feature in inputs), *ids),
@@ -65,4 +70,5 @@ def layerize(
         depths=np.array([0] * len(inputs) + list(depths)),
         sources=sources,
         targets=targets,
+        weights=weights,
     )

@@ -32,12 +32,10 @@ def write_source(graph: Graph, knowledge: Knowledge, molecules: Sequence[Molecul
         for id_, name, depths in _rows(knowledge.pathways, "id", "name", "depths")
     ]
     relations = [[pathway_key(source, end) for end in ends] for ends in _rows(knowledge.relations, "parent", "child")]
-    members: dict[str, list[tuple[str, bool, bool]]] = {}
-    columns = ("namespace", "molecule", "pathway", "direct", "isoform_only")
-    for namespace, molecule, pathway, direct, isoform in _rows(knowledge.annotations, *columns):
-        members.setdefault(molecule_key(namespace, molecule), []).append(
-            (pathway_key(source, pathway), direct, isoform)
-        )
+    members: dict[str, list[tuple[object, ...]]] = {}
+    columns = ("namespace", "molecule", "pathway", "direct", "isoform_only", *knowledge.annotations.filter(["weight"]))
+    for namespace, molecule, pathway, *facts in _rows(knowledge.annotations, *columns):
+        members.setdefault(molecule_key(namespace, molecule), []).append((pathway_key(source, pathway), *facts))
     described = [vars(molecule) | {"key": molecule.key, "displayName": molecule.name} for molecule in molecules]
 
     if knowledge.source.interactions:
@@ -78,6 +76,11 @@ def _delete_interactions(graph: Graph, source: str) -> None:
 def count_known(graph: Graph, source: Source, molecules: Sequence[str]) -> int:
     """How many of the molecules the source annotates."""
     return graph.read("count_known", source=source.id, molecules=molecules)
+
+
+def is_signed(graph: Graph, source: Source) -> bool:
+    """Whether its members have weights."""
+    return source.depth == 1 and graph.read("source_is_signed", source=source.id)
 
 
 def remove_source(graph: Graph, source: str) -> None:

@@ -40,7 +40,8 @@ class Knowledge:
 
     ``pathways`` has the columns id, name and depths (every depth at which the pathway occurs, ascending;
     a root's is 1). ``relations`` has parent and child. ``annotations`` has namespace, molecule, pathway,
-    direct (no descendant has the molecule too) and isoform_only (only an isoform of it is annotated).
+    direct (no descendant has the molecule too) and isoform_only (only an isoform of it is annotated);
+    in a signed source, which has no hierarchy, also weight.
     ``interactions`` has source and target (molecule keys), directed, type, sign and pathways (a list of ids).
     """
 

@@ -39,6 +39,8 @@ class Network:
 
     ``ids``, ``names``, ``represents`` (keys of molecules or pathways), ``layers`` and ``depths`` (0 for an
     input) have an entry per unit, and ``inputs`` one per unit of layer 0. Edges are sorted by target, then source.
+
+    A signed source gives each edge one of ``weights``: negative where the pathway's activity lowers the molecule.
     """
 
     inputs: tuple[Feature, ...]
@@ -49,6 +51,12 @@ class Network:
     depths: Ints
     sources: Ints
     targets: Ints
+    weights: Floats | None = None
+
+    @cached_property
+    def signs(self) -> Floats:
+        """For each edge, -1 where a molecule goes against its pathway, and else 1."""
+        return np.ones(len(self.sources)) if self.weights is None else np.where(self.weights < 0, -1.0, 1.0)
 
     @cached_property
     def layer_sizes(self) -> tuple[int, ...]:

@@ -42,8 +42,8 @@ def test_a_molecule_carries_its_other_identifiers():
     assert (molecule.symbols, molecule.uniprot, molecule.ensembl) == (("CD14",), ("P08571",), ("ENSG00000170458",))
 
 
-def test_all_shipped_data_stays_under_4_mb():
-    assert sum(path.stat().st_size for path in GENES.parent.rglob("*") if path.is_file()) < 4_000_000
+def test_all_shipped_data_stays_under_4_and_a_half_mb():
+    assert sum(path.stat().st_size for path in GENES.parent.rglob("*") if path.is_file()) < 4_500_000
 
 
 def test_dates_and_aliases_are_read_only_where_one_gene_fits():

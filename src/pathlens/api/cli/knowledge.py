@@ -9,7 +9,7 @@ import typer
 
 import pathlens
 from pathlens.api.cli.options import AsJson, set_parameters
-from pathlens.api.cli.output import print_json, print_table, records, say
+from pathlens.api.cli.output import print_json, print_table, program, records, say
 from pathlens.platform.knowledge.readers import OPTIONS, READERS
 
 load = typer.Typer(help="Load pathway knowledge into the graph.", no_args_is_help=True)
@@ -27,7 +27,7 @@ def _add_loader(kind: Any) -> None:
         edges = f", {source.interactions:,} interactions" if source.interactions else ""
         say(f"{source}: {source.pathways:,} pathways, {source.annotations:,} annotations{edges}.")
         if not dry_run and kind not in ("reactome", "graphite"):
-            say(f"Train on it with --source {source.id}")
+            say(f"Train on it with --source {source.id}, or ask a stored run: {program()} ask RUN {source.id}")
 
     parameters = [
         each.replace(

@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from pathlens.loaders.genes.catalogue import rodent_identifiers
+from pathlens.loaders.genes.identifiers import sample_of
+from pathlens.loaders.genes.matching import read_label
 from pathlens.loaders.tables.table import canonical
 
 HUMAN = "Homo sapiens"
@@ -48,21 +51,29 @@ def latin_name(species: str) -> str:
     return species.strip()
 
 
-_RODENT_SYMBOL = re.compile(r"\w+Rik\d*|Gm\d{3,}|Trp53\w*|H2-\w+|Zfp\d{3}|Serpina[13][a-n]|Mup\d+|Olfr\d+|Ly6[acg]\d?")
+def rodents(labels: Sequence[str]) -> list[str]:
+    """The mouse or the rat, if the labels reach human genes through its orthologues; both, if they fit both."""
+    some = [read_label(label)[0] for label in sample_of(labels, 1000)]
+    through = [match.identifier for matches in some for match in matches[:1] if match.rodent]
+    # Among mouse symbols that were put in upper case, only a few in a hundred are no human ones.
+    if len(through) <= 0.015 * len(some):
+        return []
+    votes = {species: sum(each in own for each in through) for species, own in rodent_identifiers().items()}
+    return [species for species, count in votes.items() if count == max(votes.values())]
 
 
 def other_species(labels: Sequence[str], human_share: float) -> str | None:
-    """The species other than human that the labels come from, given the share of them that name human genes."""
-    # Most mouse symbols are human ones in other letter case, so the few that are not must tell.
-    if sum(bool(_RODENT_SYMBOL.fullmatch(label)) for label in labels) > max(2, 0.005 * len(labels)):
-        return "Mus musculus"
+    """The species other than human that the labels come from, given the share of them that reach human genes."""
+    if found := rodents(labels):
+        return found[0]
     if human_share > 0.5:
         return None
-    tokens = [re.split(r"[; ]", label.upper())[0] for label in labels[:: max(1, len(labels) // 2000)]]
+    some = [label.upper() for label in sample_of(labels, 2000)]
+    identifiers = [match.identifier for label in some for match in read_label(label)[0][:1]]
     by_accession = pd.read_parquet(ACCESSIONS).set_index("accession")["species"]
-    votes = Counter(by_accession.reindex([(token.split("|") * 2)[1].partition("-")[0] for token in tokens]).dropna())
+    votes = Counter(by_accession.reindex(identifiers).dropna())
     for latin, (_, suffix, start) in SPECIES.items():
-        pattern = re.compile(f"{start}|.*_{suffix}$")
-        votes[latin] += sum(bool(pattern.match(token)) for token in tokens)
+        pattern = re.compile(f"{start}|.*_{suffix}\\b")
+        votes[latin] += sum(bool(pattern.match(label)) for label in some)
     species, count = votes.most_common(1)[0]
-    return species if species != HUMAN and count > max(human_share, 0.05) * len(tokens) else None
+    return species if species != HUMAN and count > max(human_share, 0.05) * len(some) else None

@@ -3,50 +3,92 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from pathlens.errors import InputError, listing
 from pathlens.loaders.files import read_text
-from pathlens.loaders.genes.identifiers import keys_of
+from pathlens.loaders.genes.identifiers import keys_of, kind_of
 from pathlens.loaders.knowledge.hierarchy import build_hierarchy, memberships
 from pathlens.loaders.tables.formats import read_table
+from pathlens.loaders.tables.numbers import read_numbers
 from pathlens.loaders.tables.table import Table
 from pathlens.progress import note
+from pathlens.values.arrays import Floats
 from pathlens.values.knowledge import Knowledge
 
 ASPECTS = {"process": "biological_process", "function": "molecular_function", "component": "cellular_component"}
 _SET_ID = re.compile(r"R-[A-Z]{3}-\d+|WP\d+|GO:\d+|hsa\d{5}")
+_QUOTED = re.compile(r'^"(.*)"$')
+_WEIGHTED = re.compile(r"([^,]+), ?([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?)")
+_MOLECULES = ("molecule", "input", "member", "gene", "protein", "symbol", "target", "genesymbol", "gene_symbol")
+_PATHWAYS = ("pathway", "translation", "pathway_id", "set", "term", "geneset", "gs_name", "tf", "regulator", "source")
 
 
 def _knowledge(
     names: dict[str, str], relations: pd.DataFrame | None, members: pd.DataFrame, origin: Path, **about: str
 ) -> Knowledge:
-    """``members`` has the columns molecule, as the file gives it, and pathway."""
-    members = members[(members != "").all(axis=1)]
+    """``members`` has the columns molecule, as the file gives it, pathway and perhaps weight."""
+    members = members[(members != "").all(axis=1) & (members.get("weight", 1) != 0)]
     if members.empty:
         raise InputError(f"{origin} puts no molecule in any pathway.")
     ids = {*members["pathway"], *(() if relations is None else relations.to_numpy().ravel())}
-    pathways = pd.DataFrame([(id_, names.get(id_) or id_) for id_ in ids], columns=["id", "name"])
-    return build_hierarchy(pathways, relations, memberships(members.assign(key=keys_of(members["molecule"]))), **about)
+    # The targets of IRF1 and the gene itself may stand in one network, and need ids of their own.
+    own = {id_: f"set:{id_}" if kind_of(id_) == "symbol" else id_ for id_ in ids}
+    pathways = pd.DataFrame([(own[id_], names.get(id_) or id_) for id_ in ids], columns=["id", "name"])
+    members = members.assign(key=keys_of(members["molecule"]), pathway=members["pathway"].map(own))
+    return build_hierarchy(
+        pathways, None if relations is None else relations.map(own.get), memberships(members), **about
+    )
 
 
 def read_gmt(path: Path, **about: str) -> Knowledge:
-    """A line for each set: its name, a description, then its members. The id is a known kind in either, or the name."""
+    """A line for each set: its name, perhaps a description, then its members, each perhaps as ``GENE,weight``.
+
+    The id is a known kind in the name or description, or the name. Weights count only if they have both signs.
+    """
+    lines = _gmt_lines(path)
+    first = 1 if sum(map(_begins_with_member, lines.values())) > len(lines) / 2 else 2
+    if first == 1:
+        note(f"{path} has no descriptions, so each set's second field is a member.")
     names: dict[str, str] = {}
-    members = []
-    for number, line in enumerate(read_text(path).splitlines(), 1):
-        cells = [cell.strip() for cell in line.split("\t")]
-        if not any(cells):
-            continue
-        if len(cells) < 2:
-            raise InputError(f"{path}, line {number}: expected a name, a description and members, separated by tabs.")
-        known = _SET_ID.search(f"{cells[0]} {cells[1]}")
+    rows = []
+    for number, cells in lines.items():
+        known = _SET_ID.search(" ".join(cells[:first]))
         id_ = known[0] if known and known[0] not in names else cells[0]
         if id_ in names:
             raise InputError(f"{path}, line {number}: the set {id_!r} is there twice. Keep one, or rename it.")
         names[id_] = cells[0].partition("%")[0] if cells[0].count("%") > 1 else cells[0]
-        members += [(molecule, id_) for molecule in cells[2:]]
-    return _knowledge(names, None, pd.DataFrame(members, columns=["molecule", "pathway"]), path, **about)
+        rows += [(id_, *_member(cell)) for cell in cells[first:]]
+    members = pd.DataFrame(rows, columns=["pathway", "molecule", "weight"])
+    return _knowledge(
+        names, None, members if (members["weight"] < 0).any() else members.drop(columns="weight"), path, **about
+    )
+
+
+def _gmt_lines(path: Path) -> dict[int, list[str]]:
+    """The fields of each set's line, by its number. A spreadsheet pads the lines, and quotes some fields."""
+    lines = {}
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        cells = [_QUOTED.sub(r"\1", cell.strip()).strip() for cell in line.split("\t")]
+        if not any(cells) or (cells[0].startswith("#") and not any(cells[2:])):
+            continue
+        if len(cells) < 2 or not cells[0]:
+            raise InputError(f"{path}, line {number}: expected a name, a description and members, separated by tabs.")
+        lines[number] = cells
+    return lines
+
+
+def _begins_with_member(cells: list[str]) -> bool:
+    """A description may be a gene too, as a regulator's is; but then the set's name has it."""
+    second, *others = (_member(cell)[0] for cell in cells[1:5])
+    kind, named = kind_of(second), second.upper() in re.split(r"[\s_()]", cells[0].upper())
+    return kind is not None and not named and (kind in map(kind_of, others) or not any(others))
+
+
+def _member(cell: str) -> tuple[str, float]:
+    weighted = _WEIGHTED.fullmatch(cell) if "," in cell else None
+    return (weighted[1], float(weighted[2])) if weighted else (cell, 1.0)
 
 
 def read_go(ontology: Path, annotations: Path, aspect: str, *, database: str, species: str, release: str) -> Knowledge:
@@ -97,18 +139,33 @@ def _pair(table: Table, first: tuple[str, ...], second: tuple[str, ...]) -> tupl
     return table.series(indexes[0]), table.series(indexes[1])
 
 
-def read_tables(members: Path, hierarchy: Path | None, **about: str) -> Knowledge:
-    """Tables of molecule and pathway, and of parent and child. In `binn`'s layout, a source is its target's child."""
-    table = read_table(members, sheet=True)
-    molecules, pathways = _pair(
-        table,
-        ("molecule", "input", "member", "gene", "protein", "symbol"),
-        ("pathway", "translation", "pathway_id", "set", "term"),
-    )
-    title = table.first_of("name", "pathway_name")
+def read_tables(path: Path, hierarchy: Path | None, **about: str) -> Knowledge:
+    """Tables of molecule and pathway, perhaps with a weight; and of parent and child.
+
+    In decoupler's table of members, a source acts on its target. In `binn`'s hierarchy, it is its target's child.
+    """
+    table = read_table(path, sheet=True)
+    molecules, pathways = _pair(table, _MOLECULES, _PATHWAYS)
+    members, title = pd.DataFrame({"molecule": molecules, "pathway": pathways}), table.first_of("name", "pathway_name")
     names = {} if title is None else dict(zip(pathways, table.text(title), strict=True))
-    relations = None
+    relations, weight = None, table.first_of("weight", "mor", "sign")
     if hierarchy is not None:
         parents, children = _pair(read_table(hierarchy, sheet=True), ("parent", "target"), ("child", "source"))
         relations = pd.DataFrame({"parent": parents, "child": children}).query("parent != '' and child != ''")
-    return _knowledge(names, relations, pd.DataFrame({"molecule": molecules, "pathway": pathways}), members, **about)
+        if weight is not None:
+            note(f"{path}: its {table.header[weight]!r} is not used, since a hierarchy has no signs.")
+    elif weight is not None:
+        members["weight"] = _weights(table, weight, members)
+    return _knowledge(names, relations, members, path, **about)
+
+
+def _weights(table: Table, column: int, members: pd.DataFrame) -> Floats:
+    rows = (members["pathway"] + " " + members["molecule"]).tolist()
+    numeric, values = read_numbers(table, [column], rows)
+    weights = values[0] if numeric else np.full(len(rows), np.nan)
+    for row in np.flatnonzero(np.isnan(weights) & (members != "").all(axis=1))[:1]:
+        raise InputError(
+            f"{table.origin}, row {rows[row]!r}: expected a number such as 1 or -1 as its {table.header[column]}, "
+            f"found {table.text(column)[row]!r}. Give every row one, or remove the column."
+        )
+    return weights

@@ -13,10 +13,11 @@ MAX_DEPTH = 100
 
 
 def memberships(members: pd.DataFrame) -> pd.DataFrame:
-    """Annotations from the columns key (of a molecule) and pathway."""
+    """Annotations from the columns key (of a molecule), pathway and perhaps weight."""
     parts = members["key"].str.partition(":")
     return pd.DataFrame(
         {"namespace": parts[0], "molecule": parts[2], "pathway": members["pathway"], "isoform_only": False}
+        | dict(members.filter(["weight"]).items())
     )
 
 
@@ -38,7 +39,8 @@ def build_hierarchy(
     interactions = pd.DataFrame() if interactions is None else interactions
     pathways = pathways.drop_duplicates("id").sort_values("id", ignore_index=True)
     relations = relations.drop_duplicates().sort_values(["parent", "child"], ignore_index=True)
-    annotations = annotations.groupby(["namespace", "molecule", "pathway"], as_index=False)["isoform_only"].all()
+    merged = {"isoform_only": "all"} | ({"weight": "mean"} if "weight" in annotations else {})
+    annotations = annotations.groupby(["namespace", "molecule", "pathway"], as_index=False).agg(merged)
     digest = hashlib.sha256()
     for table in (pathways, relations, annotations, interactions):
         for name in table.columns:

@@ -20,9 +20,11 @@ def ways_of(account: Account) -> Ints:
     return ways
 
 
-def _members(membership: Membership, pathway: int) -> Ints:
-    members = membership.members
-    return members.indices[members.indptr[pathway] : members.indptr[pathway + 1]]
+def _members(membership: Membership, account: Account, pathway: int, way: int) -> tuple[Ints, Floats, Floats]:
+    """Its molecules, their weights, and their places in its way: or in the other, if they go against it."""
+    own = slice(*membership.weights.indptr[pathway : pathway + 2])
+    members, weights = membership.weights.indices[own], membership.weights.data[own]
+    return members, weights, account.ranked.places[np.where(weights < 0, WAYS.index(-WAYS[way]), way), members]
 
 
 def _moved(places: Floats) -> Floats:
@@ -33,22 +35,24 @@ def _moved(places: Floats) -> Floats:
 def carriers(membership: Membership, account: Account, pathway: int, way: int) -> Ints:
     """Their rows, the strongest first. A leader's come from the members that it claimed."""
     claimed = [leader.members for leader in account.leaders if leader.pathway == pathway]
-    members = claimed[0] if claimed and len(claimed[0]) else _members(membership, pathway)
-    members = members[np.argsort(account.ranked.places[way, members], kind="stable")[:_NAMED]]
-    clear = (_moved(account.ranked.places[way, members]) >= _CLEAR) | (np.arange(len(members)) < 3)
-    return account.rows[members[clear]]
+    members, _, places = _members(membership, account, pathway, way)
+    order = np.argsort(places, kind="stable")
+    order = (order[np.isin(members[order], claimed[0])] if claimed and len(claimed[0]) else order)[:_NAMED]
+    clear = (_moved(places[order]) >= _CLEAR) | (np.arange(len(order)) < 3)
+    return account.rows[members[order[clear]]]
 
 
 def activity_weights(membership: Membership, account: Account, pathways: Ints, ways: Ints) -> sparse.csr_array:
     """``[pathway, input]``: scaled inputs times these are a mean level of the members that moved.
 
-    For a pathway that goes both ways, the members that went down count with the opposite sign.
+    For a pathway that goes both ways, the members that went down count with the opposite sign. So do those
+    that a signed pathway lowers.
     """
     weights = sparse.lil_array((len(pathways), len(account.input_z)))
     for at, (pathway, way) in enumerate(zip(pathways, ways, strict=True)):
-        members = _members(membership, pathway)
-        members = members[account.rows[members] < weights.shape[1]]
-        own = _moved(account.ranked.places[way, members]) ** 2
-        signs = 1 if WAYS[way] else np.sign(account.ranked.z[members])
-        weights[at, account.rows[members]] = own * signs / own.sum()
+        members, given, places = _members(membership, account, pathway, way)
+        inputs = account.rows[members] < weights.shape[1]
+        own = (given * _moved(places) ** 2)[inputs]
+        signs = 1 if WAYS[way] else np.sign(account.ranked.z[members[inputs]])
+        weights[at, account.rows[members[inputs]]] = own * signs / np.abs(own).sum()
     return weights.tocsr()

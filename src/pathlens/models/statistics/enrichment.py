@@ -2,6 +2,7 @@
 
 If a pathway is active, a share of its members is drawn toward the head of the ranking: a member's place u in (0, 1)
 then has the density 1 - share + share * skew * u^(skew - 1), and otherwise it is uniform.
+In a signed pathway, a member with a negative weight is drawn toward the other end.
 """
 
 from dataclasses import dataclass
@@ -48,6 +49,19 @@ def rank_molecules(z: Floats, fold_change: Floats) -> Ranked:
     return Ranked(z, np.array([places[0], 1 - places[0], places[1]]))
 
 
+def by_side(members: sparse.csr_array, ranked: Ranked) -> tuple[sparse.csr_array, Ranked]:
+    """Signed ``members`` as positive ones, among the molecules and then their mirror images.
+
+    What is signed does not move both ways, so in that way every molecule stands last.
+    """
+    count = members.shape[1]
+    columns = members.indices + count * (members.data < 0)
+    sided = sparse.csr_array((np.abs(members.data), columns, members.indptr.copy()), (members.shape[0], 2 * count))
+    up, down, _ = ranked.places
+    places = np.array([np.append(up, down), np.append(down, up), np.ones(2 * count)])
+    return sided, Ranked(np.append(ranked.z, -ranked.z), places)
+
+
 def log_ratio(places: Floats, skew: float, share: float) -> Floats:
     """What a member at that place says for its pathway's being active."""
     return np.log(1 - share + share * skew * places ** (skew - 1))
@@ -89,7 +103,7 @@ def competitive_z(members: sparse.csr_array, ranked: Ranked) -> tuple[Floats, Fl
             _tail_of_places(max(2, int(np.count_nonzero(ranked.z))), *shape),
         )
         if filled.any():
-            strongest[filled] = np.maximum.reduceat(says[members.indices], members.indptr[:-1][filled])
+            strongest[filled] = np.maximum.reduceat(members.data * says[members.indices], members.indptr[:-1][filled])
         whole.append(_saddlepoint_z(sums, sizes, tail))
         rest.append(_saddlepoint_z(sums - strongest, np.maximum(sizes - 1, 0), tail))
     way = np.argmax(whole, axis=0) // 2
@@ -106,12 +120,12 @@ def sample_z(members: sparse.csr_array, z: Floats, draws: Floats) -> Floats:
     Members rise and fall together, so each pathway is scaled by what the made-up contrasts give it.
     """
     used = np.unique(members.indices)
-    members, sizes = members[:, used].astype(np.float32), np.maximum(members.sum(1), 1)[:, None]
+    members, sizes = members[:, used].astype(np.float32), np.maximum(abs(members).sum(1), 1)[:, None]
     every = np.clip(np.column_stack([z[used], draws[used]]).astype(np.float32), -_Z[-1], _Z[-1])
     says = log_ratio(2 * special.ndtr(-_Z), *_FEW)
     chances = -np.diff(2 * special.ndtr(-np.append(0, _Z + _Z[1] / 2)))
     mean, root, _ = _tail(says, chances / chances.sum())
-    few = members @ says.astype(np.float32)[(np.abs(every) / np.float32(_Z[1]) + 0.5).astype(np.int16)]
+    few = abs(members) @ says.astype(np.float32)[(np.abs(every) / np.float32(_Z[1]) + 0.5).astype(np.int16)]
     roots = np.interp(few / sizes, mean, root) * np.sqrt(sizes), np.abs(members @ every) / np.sqrt(sizes)
     scaled = []
     for factor, each in zip(

@@ -5,7 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from pathlens.models.statistics.enrichment import LEAST_MEMBERS, WAYS, Ranked, competitive_p, competitive_z, log_ratio
+from pathlens.models.statistics.enrichment import (
+    LEAST_MEMBERS,
+    WAYS,
+    Ranked,
+    by_side,
+    competitive_p,
+    competitive_z,
+    log_ratio,
+)
 from pathlens.values.arrays import Bools, Floats, Ints
 from pathlens.values.network import SUPPORTED
 
@@ -64,14 +72,16 @@ class _Scores:
 
 
 def choose_leaders(
-    members: sparse.csr_array, ranked: Ranked, log_odds: Floats, supported: Bools
+    members: sparse.csr_array, ranked: Ranked, log_odds: Floats, supported: Bools, *, signed: bool = False
 ) -> tuple[list[Leader], Floats]:
     """The leaders, findings first; and each pathway's own log Bayes factor ``[pathway, way]``.
 
     ``log_odds`` are each pathway's prior odds of leading. One with odds of minus infinity leads only if none other is
-    supported. A pathway that shares half of the smaller one's members with a leader never leads.
+    supported. A pathway that shares half of the smaller one's members with a leader never leads. A ``signed`` one
+    claims a member from those that it raises and from those that it lowers.
     """
-    sizes = members.sum(1)
+    sizes, count = np.diff(members.indptr), members.shape[1]
+    members, ranked = by_side(members, ranked) if signed else (members, ranked)
     open_ = (sizes >= LEAST_MEMBERS) & np.isfinite(log_odds)
     scores, free = _Scores(members, ranked, open_), np.ones(members.shape[1], bool)
     if not (supported & open_).any():
@@ -84,11 +94,12 @@ def choose_leaders(
         if not finding and odds[best] < 0:
             break
         way = int(scores.values[best].argmax())
-        leaders.append(Leader(best, way, float(scores.values[best, way]), inside[free[inside]], finding))
-        open_ &= 2 * scores.shared(inside) < np.minimum(sizes, len(inside))
-        scores.claim(leaders[-1].members)
-        free[inside], waiting = False, waiting & open_
-        if len(changed := np.flatnonzero(waiting & (scores.shared(leaders[-1].members) > 0))):
+        leaders.append(Leader(best, way, float(scores.values[best, way]), inside[free[inside]] % count, finding))
+        sides = (inside % count + np.arange(0, len(free), count)[:, None]).ravel()
+        open_ &= 2 * scores.shared(sides) < np.minimum(sizes, len(inside))
+        scores.claim(claimed := sides[free[sides]])
+        free[sides], waiting = False, waiting & open_
+        if len(changed := np.flatnonzero(waiting & (scores.shared(claimed) > 0))):
             unclaimed = members[changed].multiply(free).tocsr()
             unclaimed.eliminate_zeros()
             whole, rest = map(competitive_p, competitive_z(unclaimed, ranked))

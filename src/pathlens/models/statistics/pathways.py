@@ -73,6 +73,26 @@ class Membership:
         )
         return (self._below[:, :inputs] @ of_rows).astype(float)
 
+    @property
+    def signed(self) -> bool:
+        return self.network.weights is not None
+
+    @cached_property
+    def weights(self) -> sparse.csr_array:
+        """The `members`, with the weights of a signed source.
+
+        A pathway's are scaled so that their sum has the mean and variance of so many members of weight one. Only its
+        strongest count, or one that weighs every gene would claim them all.
+        """
+        network = self.network
+        if network.weights is None:
+            return self.members
+        ends = {"pathway": network.targets - len(network.inputs), "molecule": self.molecules[network.sources]}
+        edges = pd.DataFrame(ends | {"weight": network.weights}).drop_duplicates(list(ends)).query("weight != 0")
+        edges = edges[edges["weight"].abs().groupby(edges["pathway"]).rank("min", ascending=False) <= MOST_GENES]
+        weights = sparse.csr_array((edges["weight"], (edges["pathway"], edges["molecule"])), self.members.shape)
+        return (sparse.diags_array(abs(weights).sum(1) / np.maximum(weights.power(2).sum(1), 1e-300)) @ weights).tocsr()
+
     @cached_property
     def parts(self) -> sparse.csr_array:
         """``[pathway, pathway]``: each pathway itself, and all below it."""
@@ -80,6 +100,8 @@ class Membership:
 
     @cached_property
     def _log_odds(self) -> Floats:
+        if self.signed:
+            return np.zeros(len(self.units))  # A regulator of many genes is still one answer.
         roots = self.parts.sum(0) == 1
         normal = roots & (np.array(self.network.names, object)[self.units] != "Disease")
         return np.where(self.genes > MOST_GENES, -np.inf, np.where(normal @ self.parts, 0, -_DISEASE))
@@ -96,7 +118,7 @@ class Membership:
     def account(self, z: Floats, fold_change: Floats, supported: Bools | None = None) -> Account:
         (ranked, rows), inputs = self.rank(z, fold_change), len(self.network.inputs)
         supported = np.zeros(len(self.units), bool) if supported is None else supported
-        chosen = choose_leaders(self.members, ranked, self._log_odds, supported)
+        chosen = choose_leaders(self.weights, ranked, self._log_odds, supported, signed=self.signed)
         return Account(z[:inputs], fold_change[:inputs], ranked, rows, *chosen)
 
     def test(self, contrasts: Sequence[Tests]) -> tuple[Floats, Floats]:
@@ -105,14 +127,15 @@ class Membership:
         Both are corrected over all pathways and contrasts. q is never below the p of the pathway without its
         strongest member, nor below the chance that made-up contrasts give so strong a list of pathways.
         """
-        tested = self.members.sum(1) >= LEAST_MEMBERS
+        tested = np.diff(self.weights.indptr) >= LEAST_MEMBERS
         z, q = np.zeros((len(contrasts), len(tested))), np.ones((len(contrasts), len(tested)))
         if not tested.any():
             return z, q
-        members, of_genes, of_samples = self.members[tested], [], []
+        members, of_genes, of_samples = self.weights[tested], [], []
         for tests in contrasts:
             ranked, _ = self.rank(tests.z, tests.fold_change)
-            of_genes.append(enrichment.competitive_z(members, ranked))
+            sided = enrichment.by_side(members, ranked) if self.signed else (members, ranked)
+            of_genes.append(enrichment.competitive_z(*sided))
             of_samples.append(enrichment.sample_z(members, ranked.z, best_rows(tests.draws, self.molecules)[1]))
         (whole, rest), observed = np.swapaxes(of_genes, 0, 1), np.array([each[:, 0] for each in of_samples])
         corrected = map(benjamini_hochberg, (enrichment.competitive_p(whole), enrichment.sample_p(observed)))

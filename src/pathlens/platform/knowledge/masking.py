@@ -30,13 +30,13 @@ class Masks:
 
     @property
     def edges(self) -> pd.DataFrame:
-        """Every edge, with the layer that it leaves. A copy carries its pathway's id."""
+        """Every edge, with the layer that it leaves and a signed source's weight. A copy carries its pathway's id."""
         ids, network = np.array(self.network.ids, object), self.network
         columns = {
             "layer": network.layers[network.sources],
             "source": ids[network.sources],
             "target": ids[network.targets],
-        }
+        } | ({} if network.weights is None else {"weight": network.weights})
         return pd.DataFrame(columns).sort_values(list(columns), ignore_index=True)
 
 

@@ -92,7 +92,7 @@ def go(
 def tables(
     path: Path, hierarchy: Path | None = None, *, name: str | None = None, species: str = HUMAN, release: str = UNKNOWN
 ) -> Knowledge:
-    """Your own tables: molecule and pathway, and perhaps parent and child. binn's layout works too."""
+    """Tables of molecule and pathway, and perhaps of parent and child; or signed sets, as source, target and weight."""
     from pathlens.loaders.knowledge.gene_sets import read_tables
 
     return read_tables(path, hierarchy, **_about(path, name, species, release))

@@ -8,7 +8,7 @@ import pandas as pd
 from pathlens.cypher import sources as stored
 from pathlens.errors import InputError, NotFoundError, listing
 from pathlens.loaders.genes.identifiers import describe_feature, human_share
-from pathlens.loaders.genes.species import HUMAN, other_species
+from pathlens.loaders.genes.species import HUMAN, other_species, rodents
 from pathlens.loaders.knowledge.stored_source import SNAPSHOT, describe_source, open_source, save_source
 from pathlens.platform.store.atomic import draft_folder, publish, remove_folder
 from pathlens.platform.store.workspace import current
@@ -59,22 +59,42 @@ def choose_source(name: str | None, labels: Sequence[str], *, topologies: bool =
     command = f"pathlens load {'graphite' if topologies else 'reactome'}"
     if topologies and not latest:
         raise InputError(f"PathGNN needs pathway topologies, and none is loaded. Run `{command}`, or `{command} PATH`.")
-    share = human_share(labels)
-    if species := other_species(labels, share) if labels else None:
-        if species not in latest:
-            raise InputError(
-                f"The rows ({listing(labels, 3)}) are of {species}. Run `{command} --species '{species}'`. Outside "
-                "human, rows must be UniProt, Entrez or Ensembl ids, not symbols."
-            )
-        return latest[species]
-    if not topologies and (not latest or (share > 0.5 and HUMAN not in latest)):
-        return shipped_reactome()
 
     def known(source: Source) -> tuple[int, bool]:
         keys = {key for label in labels[:2000] for key in describe_feature(label, source.namespaces).molecules}
         return stored.count_known(current().graph, source, list(keys)), source.species == HUMAN
 
+    share = human_share(labels)
+    if species := other_species(labels, share) if labels else None:
+        has_orthologues = bool(rodents(labels)) and (HUMAN in latest or not topologies)
+        if species in latest and (not has_orthologues or known(latest[species])[0]):
+            return latest[species]
+        if has_orthologues:
+            return latest.get(HUMAN) or shipped_reactome()
+        raise InputError(
+            f"The rows ({listing(labels, 3)}) are of {species}. Run `{command} --species '{species}'`, which takes "
+            "UniProt, Entrez and Ensembl ids. Symbols, Entrez and Ensembl ids of mouse and rat also reach human "
+            "pathways through orthologues: name such a column with --id-column."
+        )
+    if not topologies and (not latest or (share > 0.5 and HUMAN not in latest)):
+        return shipped_reactome()
     return max(latest.values(), key=known) if len(latest) > 1 else next(iter(latest.values()))
+
+
+def knowledge_statement(labels: Sequence[str], source: Source) -> tuple[str, ...]:
+    """What a reader of the findings must know of how the rows met the source."""
+    said = []
+    if source.species == HUMAN and (species := rodents(labels)):
+        said.append(
+            f"The rows are genes of {' or '.join(species)}. They reach human pathways through their orthologues "
+            "(HGNC's HCOP)."
+        )
+    if stored.is_signed(current().graph, source):
+        said.append(
+            f"{source.database} is signed, so 'up' means more active: what it raises is higher, and what it lowers is "
+            "lower."
+        )
+    return tuple(said)
 
 
 def hierarchy_for(topologies: Source, ids: Sequence[str]) -> Source | None:

@@ -91,7 +91,7 @@ def ablations():
         )
         row(
             variant,
-            *(roc_auc(split, cross_validate(variant, learner, split, final=False)[0]) for learner, split in pairs),
+            *(roc_auc(split, cross_validate(variant, learner, split, final=False).predicted) for learner, split in pairs),
         )
 
 

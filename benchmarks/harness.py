@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 import pathlens
 from pathlens.loaders.tables.matrix import read_matrix
 from pathlens.models.compute.parallel import workers
-from pathlens.models.validation.metrics import metrics
+from pathlens.models.validation.metrics import leading_metric
 from pathlens.platform.pipeline.associate import associate
 from pathlens.platform.pipeline.build import build
 from pathlens.platform.pipeline.design import design
@@ -110,7 +110,7 @@ def prepared(matrix, sheet, **options):
 def roc_auc(split, predicted):
     rows = split.trains[-1]
     outcome = split.samples.outcome.of_samples(rows)
-    return float(metrics(outcome, predicted[rows], split.folds[rows], np.ones((1, len(rows))))["roc_auc"][0])
+    return float(leading_metric(outcome, predicted[rows], split.folds[rows], np.ones((1, len(rows))))[0])
 
 
 def header(*cells):

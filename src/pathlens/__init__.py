@@ -15,6 +15,7 @@ _MODULES = {
     "platform.knowledge.graphs": ["graphs"],
     "platform.knowledge.masking": ["masks"],
     "platform.runs.run": ["Run", "open_run", "predict"],
+    "platform.runs.validating": ["panel", "compare"],
     "platform.store.run_store": ["runs", "use_run", "delete_run"],
     "platform.store.transfer": ["export_run", "import_run"],
     "api.training": ["train", "demo", "demo_cohort"],
@@ -45,6 +46,7 @@ if TYPE_CHECKING:
         upstream as upstream,
     )
     from pathlens.platform.runs.run import Run as Run, open_run as open_run, predict as predict
+    from pathlens.platform.runs.validating import compare as compare, panel as panel
     from pathlens.platform.store.run_store import delete_run as delete_run, runs as runs, use_run as use_run
     from pathlens.platform.store.transfer import export_run as export_run, import_run as import_run
     from pathlens.values.prepared import Prepared as Prepared

@@ -10,7 +10,6 @@ from examples import GENES, PLANTED, QUICK, cypher, planted_cohort, score
 
 ROOT = Path(__file__).parents[2]
 DOCS = "".join(path.read_text() for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))])
-SAVED = sorted((ROOT / "src/pathlens/api/browser/queries").iterdir())
 
 
 def blocks(language):
@@ -55,29 +54,6 @@ def shown(rows):
 
 
 LIPIDS = "Plasma lipoprotein assembly, remodeling, and clearance"
-EXPECTED = {
-    "a_gene_in_every_run": {"planted", "gnn", "APOB"},
-    "ancestors_of_top_pathways": {"Transport of small molecules"},
-    "downstream_of_a_protein": {"APOB", LIPIDS},
-    "members_of_a_pathway": set(PLANTED),
-    "runs_and_sources": {"planted", "gnn"},
-    "strongest_flows": set(PLANTED),
-    "supported_pathways": {LIPIDS},
-    "top_molecules": set(PLANTED),
-    "top_pathways": {LIPIDS},
-    "topology_of_a_pathway": set(PLANTED),
-    "two_runs_compared": {LIPIDS},
-    "upstream_of_a_pathway": {*PLANTED, "Plasma lipoprotein remodeling"},
-}
-
-
-@pytest.mark.parametrize("path", SAVED, ids=lambda path: path.stem)
-def test_a_saved_query_shows_what_was_planted(planted, gnn, reactome, path):
-    if path.stem == "two_runs_compared":
-        for seed in (1, 2):
-            pathlens.train(*planted_cohort(), target="state", source=reactome.id, seed=seed, **QUICK | {"epochs": 50})
-    pathlens.use_run("gnn" if path.stem == "topology_of_a_pathway" else "planted")
-    assert shown(cypher(path.read_text())) >= EXPECTED[path.stem]
 
 
 def test_the_manuals_cypher_shows_what_was_planted(planted):

@@ -23,9 +23,9 @@ def train(request: Training) -> Run:
     Parameters
     ----------
     matrix
-        The measurements: a path, a DataFrame or AnnData.
+        The measurements: a file, a folder with a file of counts per sample, a DataFrame or AnnData.
     samples
-        A sheet with a row per sample; several are joined.
+        A sheet with a row per sample; several are joined. Left out: the matrix also holds the outcome.
     test
         A second matrix and sheet, on which the final ensemble is scored.
     also

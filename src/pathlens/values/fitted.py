@@ -53,7 +53,8 @@ class Weights:
 class Fitted:
     """The final ensemble, with its scaled ``inputs[sample, input + covariate]`` and the rows that are its background.
 
-    ``blocks`` say which preprocessing each column takes. ``inverse_temperature`` calibrates probabilities, and
+    ``blocks`` say which preprocessing each column takes. ``inverse_temperature`` and ``offsets`` calibrate
+    probabilities, a class is called by its probability over its entry of ``priors``, and
     ``centre`` and ``sd`` turn the output back into a number's own units.
     """
 
@@ -63,6 +64,8 @@ class Fitted:
     inputs: Floats
     background: Ints
     inverse_temperature: float
+    offsets: Floats
+    priors: Floats
     centre: float
     sd: float
 
@@ -88,6 +91,13 @@ class Routes:
 
 @dataclass(frozen=True)
 class Levels:
-    """The training samples' ``logs[input, sample]`` before imputation and scaling, for plots."""
+    """The training samples' ``logs[row, sample]`` before imputation and scaling: of the inputs, then of the other rows.
+
+    ``tested`` has the inputs of a test cohort. For both cohorts, ``clinical`` has the covariates' rows, and
+    ``shifts[block, sample]`` what normalising took from the logarithms.
+    """
 
     logs: Floats
+    tested: Floats
+    clinical: Floats
+    shifts: Floats

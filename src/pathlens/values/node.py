@@ -45,8 +45,10 @@ class Node:
     total_edges: int | None = _means("PathGNN: all edges of its graph.")
     same_as: list[str] | None = _means("PathGNN: the pathways with the same graph, scored once with it.")
     hazard_ratio: float | None = _means(
-        "If it has survival curves: of the half with the higher activity against the other."
+        "For a finding or a supported molecule in a survival study: of the half with the higher level."
     )
-    logrank_p: float | None = _means("If it has survival curves: the log-rank test's p.")
+    hazard_low: float | None = _means("The lower end of the hazard ratio's 95% interval.")
+    hazard_high: float | None = _means("Its upper end.")
+    logrank_p: float | None = _means("The log-rank test's p for those halves.")
     share: float | None = _means("In a traversal, the part of the start's share that reaches it.")
     attribution: float | None = _means("In one sample's traversal, its signed attribution for that sample.")

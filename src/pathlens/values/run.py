@@ -11,34 +11,9 @@ from pathlens.values.network import SUPPORTED, Importances, Network
 from pathlens.values.question import Question
 from pathlens.values.reading import Reading
 from pathlens.values.settings import Settings
+from pathlens.values.validation import Evaluation as Evaluation, Panel, Replication, Site
 
 METHOD = 2
-
-
-@dataclass(frozen=True)
-class Score:
-    """One metric of one model on held-out samples, with its 95% interval."""
-
-    model: str
-    metric: str
-    value: float
-    low: float
-    high: float
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    """Of the cross-validation or of a test cohort. ``confusion`` counts by true class, then predicted class."""
-
-    samples: int
-    patients: int
-    scores: tuple[Score, ...]
-    verdict: str
-    confusion: tuple[tuple[int, ...], ...]
-
-    @property
-    def prevalence(self) -> tuple[float, ...]:
-        return tuple(sum(row) / self.samples for row in self.confusion)
 
 
 @dataclass(frozen=True)
@@ -72,6 +47,8 @@ class RunInfo:
     version: str
     method: int
     design: tuple[str, ...]
+    paired: bool
+    adjusted_for: tuple[str, ...]
     rows_tested: int
     findings: tuple[int, ...]
     steered: bool
@@ -92,6 +69,9 @@ class RunInfo:
     models: tuple[str, ...]
     cv: Evaluation
     test: Evaluation | None
+    sites: tuple[Site, ...]
+    replication: Replication | None
+    panel: Panel | None
     absent: tuple[str, ...]
     absent_share: float
     supported: tuple[int, ...]

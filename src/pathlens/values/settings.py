@@ -7,6 +7,7 @@ from pathlens.values.options import Topic, take
 
 Layering = Literal["complete", "paper"]
 Preset = Literal["default", "paper"]
+MAX_PANEL = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +32,10 @@ class Settings:
         200, "Shuffled and rotated outcomes that calibrate q; 0 gives no z and q.", 0, 1000
     )
     baselines: Literal["none", "default", "all"] = Topic.VALIDATION("default", "The controls; 'all' adds the papers'.")
+    panel: int = Topic.VALIDATION(0, "Also choose so many molecules for an assay, with a formula.", 0, MAX_PANEL)
+    align: bool = Topic.VALIDATION(
+        False, "Move each molecule of a new cohort to its training median. That takes a like mix of classes."
+    )
     device: str = Topic.HARDWARE("cpu", "Where models train: cpu or cuda.")
     scheduler: str | None = Topic.HARDWARE(None, "The address of a Dask scheduler whose workers train the models.")
 

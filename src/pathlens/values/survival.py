@@ -1,4 +1,4 @@
-"""Survival of the patients above and below the median of a pathway's held-out attribution."""
+"""Survival of the patients above and below the median of a level, or of their predicted risk."""
 
 from dataclasses import dataclass
 

@@ -12,6 +12,7 @@ from pathlens.api.cli.options import (
     ByTopic,
     Matrices,
     MatrixFile,
+    Out,
     RunName,
     named_files,
     with_options,
@@ -23,8 +24,6 @@ from pathlens.values.reading import Reading
 from pathlens.values.settings import Naming, Settings
 
 app = typer.Typer()
-
-Out = Annotated[Path | None, typer.Option(help="Write the table to this TSV or CSV file.")]
 
 
 @app.command()
@@ -65,7 +64,10 @@ def masks(matrix: MatrixFile, out: Out = None, as_json: AsJson = False, **option
 @with_options(Question, Naming, Settings, Reading)
 def train(
     matrix: MatrixFile,
-    samples: Annotated[list[Path], typer.Argument(help="A sheet with a row per sample; several are joined.")],
+    samples: Annotated[
+        list[Path] | None,
+        typer.Argument(help="A sheet with a row per sample; several are joined. Left out: the matrix has the outcome."),
+    ] = None,
     test: Annotated[
         tuple[Path, Path] | None,
         typer.Option(metavar="MATRIX SAMPLES", help="A cohort to score on.", rich_help_panel=Topic.MAIN.value),
@@ -85,7 +87,7 @@ def train(
 
     options |= {"pathways": pathways, "write_report": report}
     run = pathlens.train(
-        matrix, samples, also=named_files(also), test=test, test_also=named_files(test_also), **options
+        matrix, samples or None, also=named_files(also), test=test, test_also=named_files(test_also), **options
     )
     if as_json:
         print_json(run_document(run))
@@ -94,12 +96,15 @@ def train(
 
 
 @app.command(cls=ByTopic)
-@with_options(Reading)
+@with_options(Reading, Settings, only=("align", *Reading.__annotations__))
 def predict(
     run: RunName,
     matrix: MatrixFile,
     samples: Annotated[list[Path] | None, typer.Argument(help="A sheet, if the run has covariates.")] = None,
     also: Matrices = None,
+    panel: Annotated[
+        int, typer.Option(help="Predict by the panel of so many molecules. A file with only its rows needs no option.")
+    ] = 0,
     out: Out = None,
     attributions: Annotated[Path | None, typer.Option(help="Write each sample's attributions to this file.")] = None,
     activities: Annotated[Path | None, typer.Option(help="Write each sample's activities to this file.")] = None,
@@ -111,8 +116,11 @@ def predict(
     for path in (out, attributions, activities):
         check_output(path, matrix, *(samples or ()), *others.values())
     opened = pathlens.open_run(run)
-    inputs = opened.prepare(matrix, samples or None, also=others, **options)
-    table = opened.predict(inputs)
+    options |= {"samples": samples or None, "also": others}
+    if attributions or activities:
+        inputs = opened.prepare(matrix, **options)
+    by_inputs = (attributions or activities) and not panel
+    table = opened.predict(inputs) if by_inputs else opened.predict(matrix, panel=panel, **options)
     if out:
         write_table(table, out, private=True)
     if activities:

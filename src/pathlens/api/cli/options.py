@@ -15,7 +15,8 @@ from pathlens.values.options import Topic, options_of
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
-MatrixFile = Annotated[Path, typer.Argument(help="The measurements: a table, or a tool's export.")]
+MatrixFile = Annotated[Path, typer.Argument(help="The measurements: a table, a tool's export, or a folder of counts.")]
+Out = Annotated[Path | None, typer.Option(help="Write the table to this TSV or CSV file.")]
 RunName = Annotated[str, typer.Argument(help="The run's name.")]
 ClassName = Annotated[str | None, typer.Option("--class", help="One class, in place of all together.")]
 Matrices = Annotated[

@@ -66,21 +66,36 @@ def by_unit(steps: Iterable[Step]) -> Walk:
     return list(grouped.values())
 
 
-def share_out(walks: Mapping[str, Walk], start: int, min_share: float, first: int | None) -> Shares:
-    """``walks`` go 'upstream', 'downstream' or both. Nodes below ``min_share`` are pruned, then all but ``first``."""
+def share_out(
+    walks: Mapping[str, Walk], start: int, min_share: float, first: int | None, *, connected: bool = False
+) -> Shares:
+    """``walks`` go 'upstream', 'downstream' or both. Nodes below ``min_share`` are pruned, then all but ``first``.
+
+    With ``connected`` the start keeps a neighbour, and each kept node the strongest edge by which it is reached.
+    """
+    arrivals: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
     shares: dict[int, float] = defaultdict(float, {start: 1.0})
     edges: dict[tuple[int, int], list[float]] = {}
     for way, walk in walks.items():
         for step, share in _pass_on(walk):
             if step.node != step.next_node:
                 shares[step.next_node] += share
+                arrivals[step.next_node][step.node] += share
                 edge = edges.setdefault(
                     (step.node, step.next_node) if way == "downstream" else (step.next_node, step.node), [0, 0]
                 )
                 edge[0] += step.flow
                 edge[1] += share
-    passing = (node for node, share in shares.items() if share >= min_share - 1e-12)
-    kept = sorted(passing, key=lambda node: (node != start, -round(shares[node], 12), node))[:first]
+    ordered = sorted(shares, key=lambda node: (node != start, -round(shares[node], 12), node))
+    kept = [node for node in ordered if shares[node] >= min_share - 1e-12][:first]
+    if connected:
+        joined = {start}
+        for node in (*kept, *ordered[:2]):
+            on_route = node
+            while on_route not in joined:
+                joined.add(on_route)
+                on_route = max(arrivals[on_route], key=arrivals[on_route].__getitem__)
+        kept = [node for node in ordered if node in joined]
     nodes = {node: min(shares[node], 1.0) for node in kept}
     shown = sorted((ends for ends in edges if nodes.keys() >= set(ends)), key=lambda ends: (-edges[ends][1], ends))
     lost = sum(_lost(walk, nodes) for walk in walks.values()) / len(walks) if len(kept) < len(shares) else 0.0

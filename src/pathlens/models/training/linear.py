@@ -1,10 +1,12 @@
 """Penalised linear models for every loss: the ridge control, and the model of the covariates alone."""
 
+from collections.abc import Callable, Iterator
+from itertools import islice
 import numpy as np
-from scipy.optimize import minimize, minimize_scalar
+from scipy.optimize import minimize
 
 from pathlens.models.training.folds import assign_folds
-from pathlens.models.training.objective import Loss, measure, predictions
+from pathlens.models.training.objective import Loss, measure
 from pathlens.values.arrays import Floats, Ints
 
 _PENALTIES = 10.0 ** np.arange(2, -3.1, -1)
@@ -34,16 +36,17 @@ def apply_linear(coefficients: Floats, x: Floats) -> Floats:
     return coefficients[0] + x @ coefficients[1:]
 
 
-def ridge(
-    loss: Loss, x: Floats, targets: Floats, new: Floats, *, outputs: int, covariates: int, strata: Ints, groups: Ints
-) -> Floats:
-    """Outputs for ``new``. The penalty on the measurements is chosen by cross-validation within ``x``.
+def ridge_path(loss: Loss, x: Floats, targets: Floats, *, outputs: int, covariates: int) -> Iterator[Floats]:
+    """Coefficients for ever weaker penalties. The last ``covariates`` are only lightly penalised."""
+    for penalty in _PENALTIES:
+        penalties = np.concatenate([np.full(x.shape[1] - covariates, penalty), np.full(covariates, 1 / len(x))])
+        yield fit_linear(loss, x, targets, outputs, penalties)
 
-    The last ``covariates`` columns are only lightly penalised, as a statistician would have it.
-    """
+
+def in_own_span(x: Floats, new: Floats, covariates: int) -> tuple[Floats, Floats]:
+    """Both, turned into the span of the samples of ``x``. A ridge's solution lies there, and they are usually few."""
     inputs = x.shape[1] - covariates
     measured = x[:, :inputs].astype(np.float64)
-    # The solution lies in the span of the samples, which are usually far fewer than the features.
     wide = len(x) < inputs
     sizes, vectors = np.linalg.eigh(measured @ measured.T if wide else measured.T @ measured)
     kept = sizes > 1e-9 * sizes.max()
@@ -52,31 +55,20 @@ def ridge(
         turned = vectors * sizes, (new[:, :inputs] @ measured.T) @ (vectors / sizes)
     else:
         turned = measured @ vectors, new[:, :inputs] @ vectors
-    x, new = (np.column_stack([part, each[:, inputs:]]) for part, each in zip(turned, (x, new), strict=True))
+    return np.column_stack([turned[0], x[:, inputs:]]), np.column_stack([turned[1], new[:, inputs:]])
 
-    def fit(rows: Ints, penalty: float) -> Floats:
-        penalties = np.concatenate([np.full(kept.sum(), penalty), np.full(covariates, 1 / len(rows))])
-        return fit_linear(loss, x[rows], targets[rows], outputs, penalties)
 
+def best_on_path(
+    loss: Loss, path: Callable[[Floats, Floats], Iterator[Floats]], x: Floats, targets: Floats, strata: Ints, groups: Ints
+) -> Floats:
+    """The coefficients at the penalty that cross-validation within ``x`` chooses."""
     folds = assign_folds(strata, groups, min(3, len(set(groups))), (0,))
-    parts = [(np.flatnonzero(folds != fold), folds == fold) for fold in np.unique(folds)]
-    best, least = _PENALTIES[0], np.inf
-    for penalty in _PENALTIES if len(parts) > 1 else ():
-        error = sum(measure(loss, apply_linear(fit(rows, penalty), x[out]), targets[out])[0] for rows, out in parts)
+    left_out = [folds == fold for fold in np.unique(folds)] if folds.any() else []
+    best, least = 0, np.inf
+    for step, fitted in enumerate(zip(*(path(x[~out], targets[~out]) for out in left_out), strict=True)):
+        pairs = zip(fitted, left_out, strict=True)
+        error = sum(measure(loss, apply_linear(each, x[out]), targets[out])[0] for each, out in pairs)
         if error > least + 0.01:
             break
-        best, least = (penalty, error) if error < least else (best, least)
-    return apply_linear(fit(np.arange(len(x)), best), new)
-
-
-def fit_inverse_temperature(chances: Floats, labels: Ints) -> float:
-    """The factor on the logits that best fits held-out labels (temperature scaling).
-
-    Labels are softened as in Platt's method, so that a cohort with no errors does not ask for certainty.
-    """
-    softened = (np.eye(chances.shape[1])[labels] * len(labels) + 1) / (len(labels) + chances.shape[1])
-
-    def entropy(factor: float) -> float:
-        return -(softened * np.log(predictions(Loss.SHARES, chances, factor) + 1e-300)).sum()
-
-    return float(minimize_scalar(entropy, bounds=(0.05, 4), method="bounded").x)
+        best, least = (step, error) if error < least else (best, least)
+    return next(islice(path(x, targets), best, None))

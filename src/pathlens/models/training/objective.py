@@ -114,11 +114,11 @@ def residuals(loss: Loss, outputs: Floats, targets: Floats) -> Floats:
     return -len(targets) * measure(loss, outputs, plain)[1]
 
 
-def predictions(loss: Loss, outputs: Floats, inverse_temperature: float = 1.0) -> Floats:
+def predictions(loss: Loss, outputs: Floats) -> Floats:
     """Class probabilities from ``outputs[sample, output]``; a number or a log hazard stays as it is."""
     outputs = outputs.astype(np.float64)
     if loss in (Loss.SQUARES, Loss.COX):
         return outputs
-    logits = inverse_temperature * (np.log(np.maximum(outputs, 1e-30)) if loss == Loss.SHARES else outputs)
+    logits = np.log(np.maximum(outputs, 1e-30)) if loss == Loss.SHARES else outputs
     odds = np.exp(logits - logits.max(-1, keepdims=True))
     return odds / odds.sum(-1, keepdims=True)

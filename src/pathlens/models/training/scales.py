@@ -1,15 +1,19 @@
 """Check that new samples are on a run's scale, and convert those whose scale is certain."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from pathlens.errors import InputError, listing
-from pathlens.models.training.preprocessing import distances, logged
+from pathlens.models.training.preprocessing import distances, fit_preprocessing, logged, looks_linear, prepare
 from pathlens.progress import note
-from pathlens.values.arrays import Bools, Floats
+from pathlens.values.arrays import Bools, Floats, Ints
+from pathlens.values.cohort import Matrix
 from pathlens.values.fitted import Preprocessing
+from pathlens.values.settings import Settings
 
+_LEAST_TO_ALIGN = 10
 _FAR = 2.5
 _NEAR = 1.5
 """Distances from the training samples. A sample like them lies at about 0.7."""
@@ -38,14 +42,24 @@ def _shifted_alone(preprocessing: Preprocessing, values: Floats) -> Bools:
     return (distances(preprocessing, values, normalised=True) <= _FAR) & ~stretched
 
 
-def on_scale(preprocessing: Preprocessing, values: Floats, samples: Sequence[str], origin: str) -> Floats:
-    """``values[feature, sample]``, with each sample converted if exactly one conversion brings it near.
+def on_scale(preprocessing: Preprocessing, values: Floats, matrix: Matrix, *, align: bool) -> Floats:
+    """The matrix's ``values[feature, sample]``, with each sample converted if exactly one conversion brings it near.
 
     A sample that only lies higher or lower throughout needs none, if the run normalises.
     """
+    values, strange = _converted(preprocessing, values, matrix.origin)
+    if align:
+        values = _aligned(preprocessing, values, matrix.origin, are_strange=2 * len(strange) > len(matrix.samples))
+    if len(strange):
+        _check_strange(preprocessing, values, strange[~_shifted_alone(preprocessing, values[:, strange])], matrix)
+    return values
+
+
+def _converted(preprocessing: Preprocessing, values: Floats, origin: str) -> tuple[Floats, Ints]:
+    """And the samples that stay far."""
     far = np.flatnonzero(distances(preprocessing, values, normalised=False) > _FAR)
     if not len(far):
-        return values
+        return values, far
     conversions = _TO_LINEAR if preprocessing.linear else _TO_LOG
     with np.errstate(all="ignore"):
         tried = np.array([convert(values[:, far]) for convert in conversions.values()])
@@ -57,21 +71,51 @@ def on_scale(preprocessing: Preprocessing, values: Floats, samples: Sequence[str
         if chosen.any():
             values[:, far[chosen]] = converted[:, chosen]
             note(f"{origin}: {chosen.sum():,} samples are {name}, and were converted to the run's scale.")
-    strange = far[~near.any(0)]
-    strange = strange[~_shifted_alone(preprocessing, values[:, strange])] if len(strange) else strange
+    return values, far[~near.any(0)]
+
+
+def _aligned(preprocessing: Preprocessing, values: Floats, origin: str, *, are_strange: bool) -> Floats:
+    """Each feature's median is moved to that of the training samples. Another scale would stay wrong, and stays far."""
+    if values.shape[1] < _LEAST_TO_ALIGN:
+        raise InputError(f"--align needs {_LEAST_TO_ALIGN} samples, and {origin} has {values.shape[1]}.")
+    if are_strange and looks_linear(values) != preprocessing.linear:
+        return values
+    logs = logged(preprocessing, values)
+    lowest = np.fmin.reduce(logs, axis=1, keepdims=True)
+    gaps = np.nan_to_num(preprocessing.middle - np.median(np.where(np.isnan(logs), lowest, logs), axis=1))[:, None]
+    return values * np.exp2(gaps) if preprocessing.linear else values + gaps
+
+
+def _check_strange(preprocessing: Preprocessing, values: Floats, strange: Ints, matrix: Matrix) -> None:
+    samples, origin = matrix.samples, matrix.origin
     if 2 * len(strange) > len(samples):
         typical = np.median(preprocessing.middle)
         raise InputError(
             f"{origin} is on another scale than the run. The run was trained on "
             f"{'linear' if preprocessing.linear else 'log or z-scored'} values around "
             f"{2**typical if preprocessing.linear else typical:.3g}; these lie around "
-            f"{np.nanmedian(values[:, strange]):.3g}. Convert them."
-            + (
-                ""
-                if preprocessing.normalisation
-                else " If they differ by a factor alone, train with `--normalisation median`."
-            )
+            f"{np.nanmedian(values[:, strange]):.3g}. Convert them; or, if only the laboratory differs, pass --align."
         )
     if len(strange):
         note(f"{origin}: far from all training samples, so distrust: {listing(samples[i] for i in strange)}.")
-    return values
+
+
+def check_level(trained: Floats, new: Floats, origin: str) -> None:
+    """Refuse a cohort that lies higher or lower throughout than nearly any training sample.
+
+    It is for a model that does not bring samples to one level. Both are ``[sample, feature]``, in SD.
+    """
+    old, level = np.median(trained, axis=1), np.median(np.median(new, axis=1))
+    (low, high), margin = np.quantile(old, [0.02, 0.98]), 3 * old.std() / np.sqrt(len(new)) + 0.1
+    if not low - margin <= level <= high + margin:
+        raise InputError(
+            f"{origin} lies {'higher' if level > high else 'lower'} throughout than the training samples, by "
+            f"{abs(level - np.median(old)):.1f} SD, and this model cannot tell that from biology. Bring it to "
+            "their level; or, if it has a like mix of classes, pass --align."
+        )
+
+
+def plain_scale(logs: Floats, *, linear: bool) -> tuple[Preprocessing, Floats]:
+    """What only standardises, fitted on ``logs[feature, sample]``; and those as it gives them."""
+    fitted = fit_preprocessing(logs, "log", Settings(normalisation="none"))
+    return replace(fitted, linear=linear), prepare(fitted, logs)

@@ -22,7 +22,8 @@ class Samples:
     """``values[row, sample]`` as they were read: a row per input, then the covariates' rows.
 
     ``blocks`` number each row's matrix, with `CLINICAL` for covariates, and ``scales`` has each matrix's scale.
-    The last ``tested`` samples are a test cohort, which lacks the ``absent`` rows.
+    The last ``tested`` samples are a test cohort, which lacks the ``absent`` rows. The others may have given
+    ``folds``, such as their sites.
     """
 
     values: Floats
@@ -32,6 +33,7 @@ class Samples:
     groups: Ints
     tested: int = 0
     absent: Bools | None = None
+    folds: Ints | None = None
 
     @property
     def covariates(self) -> int:
@@ -56,7 +58,7 @@ class Samples:
         return np.nan_to_num(outcome.events if outcome.kind == "time" else outcome.values, nan=-1).astype(int)
 
 
-class Split:
+class Folds:
     """The final ensemble is one more fold: it trains on everybody, and leaves out the test cohort if there is one.
 
     A patient censored before the horizon belongs to a fold, whose model scores them, but never trains.
@@ -67,25 +69,28 @@ class Split:
         self.loss: Loss = LOSS_OF[samples.outcome.kind]
         own = slice(len(samples.groups) - samples.tested)
         self.folds = np.full(len(samples.groups), self.final)
-        self.folds[own] = assign_folds(samples.strata[own], samples.groups[own], settings.folds, (settings.seed,))
+        dealt = assign_folds(samples.strata[own], samples.groups[own], settings.folds, (settings.seed,))
+        self.folds[own] = dealt if samples.folds is None else samples.folds
         usable = samples.outcome.known & (self.folds < self.final)
         self.trains = [np.flatnonzero(usable & (self.folds != fold)) for fold in range(self.final + 1)]
         self.left_out = [np.flatnonzero(self.folds == fold) for fold in range(self.final + 1)]
-        self.views = np.empty((self.final + 1, *samples.values.shape[::-1]), np.float32)
-        self.preprocessings = list(in_threads(self._prepare, range(self.final + 1)))
-        if samples.absent is not None:
-            self.views[-1][np.ix_(self.left_out[-1], samples.absent)] = 0
 
-    def _prepare(self, fold: int) -> tuple[Preprocessing, ...]:
-        samples, rows = self.samples, self.trains[fold]
-        labels = samples.strata[rows] if samples.outcome.kind == "classes" else None
-        fitted = fit_blocks(samples.values.take(rows, 1), samples.blocks, samples.scales, self.settings, labels)
-        self.views[fold] = prepare_blocks(fitted, samples.blocks, samples.values)
-        return fitted
+    @property
+    def decides(self) -> bool:
+        """Whether folds calibrate their probabilities and call classes by their prevalence. The papers do neither."""
+        return self.loss == Loss.SOFTMAX and self.settings.preparation != "paper"
 
-    def clinical(self, fold: int) -> Floats:
-        """The covariates as that fold prepared them, ``[sample, row]``."""
-        return self.views[fold][:, self.samples.blocks == CLINICAL]
+    def prior(self, fold: int) -> Floats:
+        """Each class's share of the fold's training samples."""
+        if not self.decides:
+            return np.ones(self.samples.outputs)
+        labels = self.samples.strata[self.trains[fold]]
+        return np.maximum(np.bincount(labels, minlength=self.samples.outputs), 1) / len(labels)
+
+    @cached_property
+    def priors(self) -> Floats:
+        """``[sample, class]``, by the fold that left the sample out."""
+        return np.array([self.prior(fold) for fold in range(self.final + 1)])[self.folds]
 
     def number_scale(self, fold: int) -> tuple[float, float]:
         """The mean and SD by which that fold standardises a number; (0, 1) for other outcomes."""
@@ -102,6 +107,28 @@ class Split:
             counts = np.bincount(values[self.trains[fold]].astype(int), minlength=self.samples.outputs)
             second = (counts.mean() / np.maximum(counts, 1))[values.astype(int)]
         return np.column_stack([values, second])
+
+
+class Split(Folds):
+    """Folds with their ``views[fold, sample, row]`` of the inputs."""
+
+    def __init__(self, samples: Samples, settings: Settings) -> None:
+        super().__init__(samples, settings)
+        self.views = np.empty((self.final + 1, *samples.values.shape[::-1]), np.float32)
+        self.preprocessings = list(in_threads(self._prepare, range(self.final + 1)))
+        if samples.absent is not None:
+            self.views[-1][np.ix_(self.left_out[-1], samples.absent)] = 0
+
+    def _prepare(self, fold: int) -> tuple[Preprocessing, ...]:
+        samples, rows = self.samples, self.trains[fold]
+        labels = samples.strata[rows] if samples.outcome.kind == "classes" else None
+        fitted = fit_blocks(samples.values.take(rows, 1), samples.blocks, samples.scales, self.settings, labels)
+        self.views[fold] = prepare_blocks(fitted, samples.blocks, samples.values)
+        return fitted
+
+    def clinical(self, fold: int) -> Floats:
+        """The covariates as that fold prepared them, ``[sample, row]``."""
+        return self.views[fold][:, self.samples.blocks == CLINICAL]
 
     def jobs(self, fold: int, models: int) -> list[Job]:
         """An ensemble. Each model starts from the linear model of the covariates, and validates on other patients."""

@@ -1,5 +1,6 @@
 """Models that know no pathways, on the same folds and inputs as the one that does."""
 
+from pathlens.models.training.elastic_net import elastic_net_path
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -12,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from pathlens.errors import InputError
 from pathlens.models.compute.parallel import in_threads
-from pathlens.models.training.linear import apply_linear, fit_linear, ridge
+from pathlens.models.training.linear import apply_linear, best_on_path, fit_linear, in_own_span, ridge_path
 from pathlens.models.training.objective import Loss, predictions, residuals
 from pathlens.models.training.preprocessing import CLINICAL, observed
 from pathlens.models.training.split import Split
@@ -30,17 +31,25 @@ def check_boosters() -> None:
         )
 
 
-def _ridge_on(split: Split, fold: int, x: Floats, covariates: int) -> Floats:
+def _penalised(path: Any, split: Split, fold: int, x: Floats, new: Floats, covariates: int) -> Floats:
     samples, rows = split.samples, split.trains[fold]
-    about = {"strata": samples.strata[rows], "groups": samples.groups[rows]}
-    new, targets = x[split.left_out[fold]], split.targets(fold)[rows]
-    return predictions(
-        split.loss, ridge(split.loss, x[rows], targets, new, outputs=samples.outputs, covariates=covariates, **about)
-    )
+    own = partial(path, split.loss, outputs=samples.outputs, covariates=covariates)
+    best = best_on_path(split.loss, own, x, split.targets(fold)[rows], samples.strata[rows], samples.groups[rows])
+    return predictions(split.loss, apply_linear(best, new))
+
+
+def ridge_on(split: Split, fold: int, x: Floats, covariates: int) -> Floats:
+    turned = in_own_span(x[split.trains[fold]], x[split.left_out[fold]], covariates)
+    return _penalised(ridge_path, split, fold, *turned, covariates)
 
 
 def _ridge(split: Split, fold: int) -> Floats:
-    return _ridge_on(split, fold, split.views[fold], split.samples.covariates)
+    return ridge_on(split, fold, split.views[fold], split.samples.covariates)
+
+
+def _elastic_net(split: Split, fold: int) -> Floats:
+    x, new = (split.views[fold][rows] for rows in (split.trains[fold], split.left_out[fold]))
+    return _penalised(elastic_net_path, split, fold, x, new, split.samples.covariates)
 
 
 def _gaps(split: Split, fold: int) -> Floats:
@@ -54,7 +63,7 @@ def _missingness(split: Split, fold: int) -> Floats:
     x = (gaps - trained.mean(0)) / np.maximum(trained.std(0), 0.1)
     if split.samples.absent is not None:
         x[np.ix_(split.left_out[-1], split.samples.absent[: x.shape[1]])] = 0
-    return _ridge_on(split, fold, x, 0)
+    return ridge_on(split, fold, x, 0)
 
 
 def _linear_on(x: Floats, split: Split, fold: int) -> Floats:
@@ -112,7 +121,7 @@ def control_predictions(split: Split, batches: Floats) -> dict[str, Floats]:
 
     ``batches[sample, column]`` mark the training samples' batches, which mean nothing in a test cohort.
     """
-    controls: dict[str, _Control] = {"ridge": _ridge, "forest": _FOREST}
+    controls: dict[str, _Control] = {"ridge": _ridge, "elastic_net": _elastic_net, "forest": _FOREST}
     if split.samples.covariates:
         controls["covariates"] = _covariates
     if batches.size:

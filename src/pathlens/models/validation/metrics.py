@@ -5,13 +5,14 @@ Every metric takes ``weights[resample, sample]``, whose first row is all ones, a
 
 import numpy as np
 
+from pathlens.models.training.calibration import calls
 from pathlens.values.arrays import Bools, Floats, Ints
 from pathlens.values.cohort import Kind, Outcome
-from pathlens.values.run import Score
+from pathlens.values.validation import Score
 
 RESAMPLES = 1000
 LEADING: dict[Kind, str] = {"classes": "roc_auc", "number": "r2", "time": "c_index"}
-_TITLES = {"roc_auc": "ROC-AUC", "r2": "R²", "c_index": "C-index"}
+TITLES = {"roc_auc": "ROC-AUC", "r2": "R²", "c_index": "C-index"}
 _BINS = 10
 
 
@@ -51,26 +52,41 @@ def average_precision(scores: Floats, inside: Bools, weights: Floats) -> Floats:
     return _ratio((np.diff(hits, axis=1, prepend=0) * np.nan_to_num(_ratio(hits, called))).sum(1), hits[:, -1])
 
 
-def _class_metrics(outcome: Outcome, chances: Floats, folds: Ints, weights: Floats) -> dict[str, Floats]:
+def _scored(outcome: Outcome) -> list[int]:
+    return [1] if len(outcome.classes) == 2 else np.unique(outcome.values).astype(int).tolist()
+
+
+def leading_metric(outcome: Outcome, predicted: Floats, folds: Ints, weights: Floats) -> Floats:
+    """The one of `LEADING`. ``predicted[sample, output]`` are probabilities, numbers or log hazards."""
+    values = outcome.values
+    if outcome.kind == "classes":
+        each = [concordance(predicted[:, c], values != c, values == c, folds, weights) for c in _scored(outcome)]
+        return np.mean(each, axis=0)
+    if outcome.kind == "time":
+        return concordance(predicted[:, 0], outcome.times, outcome.events == 1, folds, weights)
+    share, centred = weights / weights.sum(1, keepdims=True), values - values.mean()
+    return 1 - _ratio(share @ (predicted[:, 0] - values) ** 2, share @ centred**2 - (share @ centred) ** 2)
+
+
+def _class_metrics(outcome: Outcome, chances: Floats, weights: Floats, priors: Floats) -> dict[str, Floats]:
     """With two classes the positive one's; with more, the mean over classes, and each class's own too."""
     count, everybody = len(outcome.classes), weights.sum(1)
-    truth, called = outcome.values[:, None] == np.arange(count), np.eye(count, dtype=bool)[chances.argmax(1)]
-    hits, sizes, calls = weights @ (truth & called), weights @ truth, weights @ called
-    scored = [1] if count == 2 else np.flatnonzero(truth.any(0)).tolist()
+    truth, called = outcome.values[:, None] == np.arange(count), np.eye(count, dtype=bool)[calls(chances, priors)]
+    hits, sizes, times_called = weights @ (truth & called), weights @ truth, weights @ called
+    scored = _scored(outcome)
     each = {
-        "precision": np.nan_to_num(_ratio(hits, calls)),
+        "precision": np.nan_to_num(_ratio(hits, times_called)),
         "recall": _ratio(hits, sizes),
-        "f1": _ratio(2 * hits, sizes + calls),
+        "f1": _ratio(2 * hits, sizes + times_called),
+        "specificity": 1 - _ratio(times_called - hits, everybody[:, None] - sizes),
     }
     bins = np.eye(_BINS)[np.minimum((chances.max(1) * _BINS).astype(int), _BINS - 1)]
-    gaps = weights @ (bins * (chances.max(1) - (truth & called).any(1))[:, None])
+    gaps = weights @ (bins * (chances.max(1) - (chances.argmax(1) == outcome.values))[:, None])
     overall = {
-        "roc_auc": np.mean(
-            [concordance(chances[:, c], ~truth[:, c], truth[:, c], folds, weights) for c in scored], axis=0
-        ),
         "pr_auc": np.mean([average_precision(chances[:, c], truth[:, c], weights) for c in scored], axis=0),
         "accuracy": hits.sum(1) / everybody,
         "balanced_accuracy": each["recall"][:, truth.any(0)].mean(1),
+        "sensitivity": each["recall"][:, scored].mean(1),
         **{name: values[:, scored].mean(1) for name, values in each.items()},
         "brier": weights @ ((chances - truth) ** 2).sum(1) / everybody / (2 if count == 2 else 1),
         "calibration_error": np.abs(gaps).sum(1) / everybody,
@@ -80,20 +96,15 @@ def _class_metrics(outcome: Outcome, chances: Floats, folds: Ints, weights: Floa
     }
 
 
-def metrics(outcome: Outcome, predicted: Floats, folds: Ints, weights: Floats) -> dict[str, Floats]:
-    """``predicted[sample, output]`` are probabilities, numbers or log hazards."""
+def metrics(outcome: Outcome, predicted: Floats, folds: Ints, weights: Floats, priors: Floats) -> dict[str, Floats]:
+    """All of them, the leading one first. Classes are called by their ``priors``."""
+    leading = {LEADING[outcome.kind]: leading_metric(outcome, predicted, folds, weights)}
     if outcome.kind == "classes":
-        return _class_metrics(outcome, predicted, folds, weights)
+        return leading | _class_metrics(outcome, predicted, weights, priors)
     if outcome.kind == "time":
-        return {"c_index": concordance(predicted[:, 0], outcome.times, outcome.events == 1, folds, weights)}
-    share, errors = weights / weights.sum(1, keepdims=True, dtype=np.float64), predicted[:, 0] - outcome.values
-    centred = outcome.values - outcome.values.mean()
-    variance = share @ centred**2 - (share @ centred) ** 2
-    return {
-        "r2": 1 - _ratio(share @ errors**2, variance),
-        "rmse": np.sqrt(share @ errors**2),
-        "mae": share @ np.abs(errors),
-    }
+        return leading
+    share, errors = weights / weights.sum(1, keepdims=True), predicted[:, 0] - outcome.values
+    return leading | {"rmse": np.sqrt(share @ errors**2), "mae": share @ np.abs(errors)}
 
 
 def _interval(values: Floats) -> tuple[float, float]:
@@ -109,12 +120,23 @@ def _score(model: str, metric: str, values: Floats, patients: int) -> Score:
     return Score(model, metric, float(values[0]), 0.025 ** (1 / patients) if perfect else low, high)
 
 
+def leading_scores(
+    model: str, predicted: Floats, outcome: Outcome, folds: Ints, groups: Ints, seed: int
+) -> tuple[Score, ...]:
+    """The leading metric of each variant in ``predicted[variant, sample, output]``, where it is defined."""
+    weights = resampled(groups, seed)
+    values = (leading_metric(outcome, each, folds, weights) for each in predicted)
+    return tuple(
+        _score(model, LEADING[outcome.kind], each, len(set(groups))) for each in values if not np.isnan(each[0])
+    )
+
+
 def score_models(
-    predicted: dict[str, Floats], outcome: Outcome, folds: Ints, groups: Ints, seed: int
+    predicted: dict[str, Floats], outcome: Outcome, folds: Ints, groups: Ints, seed: int, priors: Floats
 ) -> tuple[tuple[Score, ...], str]:
     """Every model's scores, and a sentence on whether the first beat the best of the others."""
     weights = resampled(groups, seed)
-    by_model = {model: metrics(outcome, values, folds, weights) for model, values in predicted.items()}
+    by_model = {model: metrics(outcome, values, folds, weights, priors) for model, values in predicted.items()}
     scores = tuple(
         _score(model, metric, values, len(set(groups)))
         for model, measured in by_model.items()
@@ -123,26 +145,27 @@ def score_models(
     )
     metric = LEADING[outcome.kind]
     own, *controls = by_model
-    name, ours = {"binn": "BINN", "pathgnn": "PathGNN"}[own], by_model[own][metric]
+    name, ours = {"binn": "BINN", "pathgnn": "PathGNN", "panel": "The panel"}[own], by_model[own][metric]
     controls = [control for control in controls if not control.startswith(own)]
     if np.isnan(ours[0]):
-        return scores, f"{_TITLES[metric]} is undefined on these samples."
+        return scores, f"{TITLES[metric]} is undefined on these samples."
     if not controls:
-        return scores, f"{name} reached a {_TITLES[metric]} of {ours[0]:.3f}; no control was run."
+        return scores, f"{name} reached a {TITLES[metric]} of {ours[0]:.3f}; no control was run."
     best = max(controls, key=lambda control: by_model[control][metric][0])
     theirs = by_model[best][metric]
     low, high = _interval(ours - theirs)
     verb = "beat" if low > 0 else "did worse than" if high < 0 else "did not clearly differ from"
+    other = "the full model" if own == "panel" else f"the best control, {best.replace('_', ' ')}"
     return scores, (
-        f"{name} {verb} the best control, {best}: {_TITLES[metric]} {ours[0]:.3f} against {theirs[0]:.3f} "
+        f"{name} {verb} {other}: {TITLES[metric]} {ours[0]:.3f} against {theirs[0]:.3f} "
         f"(95% interval of the difference {low:+.3f} to {high:+.3f})."
     )
 
 
-def confusion(outcome: Outcome, chances: Floats) -> tuple[tuple[int, ...], ...]:
+def confusion(outcome: Outcome, called: Ints) -> tuple[tuple[int, ...], ...]:
     """Counts by true class, then predicted class; empty for other outcomes."""
     count = len(outcome.classes)
     if outcome.kind != "classes":
         return ()
-    cells = np.bincount(outcome.values.astype(int) * count + chances.argmax(1), minlength=count * count)
+    cells = np.bincount(outcome.values.astype(int) * count + called, minlength=count * count)
     return tuple(map(tuple, cells.reshape(count, count).tolist()))

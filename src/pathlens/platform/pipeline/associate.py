@@ -8,7 +8,13 @@ import numpy as np
 from pathlens.models.statistics.association import Measurements, associate_rows
 from pathlens.models.statistics.contrasts import Contrast
 from pathlens.models.statistics.false_discovery import calibrated_q
-from pathlens.models.training.preprocessing import NORMALISATIONS, fit_normalisation, log_counts, logged_in_strips
+from pathlens.models.training.preprocessing import (
+    NORMALISATIONS,
+    detected as detected_in,
+    fit_normalisation,
+    log_counts,
+    logged_in_strips,
+)
 from pathlens.platform.pipeline.design import Plan
 from pathlens.platform.pipeline.inputs import scale_of
 from pathlens.progress import note, task
@@ -22,22 +28,26 @@ from pathlens.values.fitted import Preprocessing
 class Associations:
     """Each contrast's ``tests`` of the rows of all matrices, and ``q[contrast, row]``.
 
-    ``detected`` has the share of each class's samples, or of all, in which a row has a value.
+    ``detected`` has the share of each class's samples, or of all, in which a row has a value, and ``filled``
+    the share of the first matrix's rows that each sample has. Each matrix has one of the ``normalisations``.
     """
 
     tests: list[Tests]
     q: Floats
     detected: dict[str, Floats]
+    filled: Floats
+    normalisations: list[Preprocessing]
     statement: tuple[str, ...]
 
 
 def associate(plan: Plan) -> Associations:
     cohort, settings, outcome = plan.study.cohort, plan.study.settings, plan.design.outcome
-    samples, statement, parts, seen = np.flatnonzero(outcome.known), [], [], []
+    samples, statement, parts, seen, normalisations = np.flatnonzero(outcome.known), [], [], [], []
     for matrix in cohort.matrices:
         fitted, measured = _measure(plan, matrix, samples)
         statement.append(f"{Path(matrix.origin).name}: {_preparation(plan, fitted, measured.shifts)}.")
         note(statement[-1])
+        normalisations.append(fitted)
         with task("Testing every row"):
             parts.append(_test(plan, measured, samples, settings.permutations))
         seen.append(matrix.values[:, samples] > 0 if fitted.linear else ~np.isnan(measured.logs))
@@ -46,7 +56,8 @@ def associate(plan: Plan) -> Associations:
     classes = {f"detected:{name}": outcome.values[samples] == at for at, name in enumerate(outcome.classes)}
     groups = classes if outcome.kind == "classes" else {"detected": np.ones(len(samples), bool)}
     detected = {name: np.concatenate([each[:, inside].mean(1) for each in seen]) for name, inside in groups.items()}
-    return Associations(tests, q, detected, tuple(statement))
+    filled = detected_in(cohort.matrices[0].values, normalisations[0].linear).mean(0)
+    return Associations(tests, q, detected, filled, normalisations, tuple(statement))
 
 
 def associate_within(plan: Plan, samples: Ints) -> list[Tests]:

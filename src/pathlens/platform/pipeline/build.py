@@ -1,6 +1,6 @@
 """Build the network: Cypher makes it over the usable rows, and their measurements are put in its order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from pathlens.loaders.genes.identifiers import describe_feature
 from pathlens.loaders.tables.table import canonical
 from pathlens.models.training.split import Samples
 from pathlens.platform.pipeline.associate import Associations
-from pathlens.platform.pipeline.design import Plan
+from pathlens.platform.pipeline.design import Plan, site_folds
 from pathlens.platform.pipeline.inputs import account_for_rows, samples_of, screen_rows
 from pathlens.platform.pipeline.kinds import KINDS, Structure
 from pathlens.platform.runs.prediction import with_test_cohort
@@ -40,6 +40,8 @@ def build(plan: Plan, associations: Associations) -> Built:
     note(f"Knowledge: {'; '.join(map(str, structure.sources))}.")
     network, source = structure.network, structure.sources[0]
     features, samples = account_for_rows(cohort, rows, network), samples_of(cohort, rows, network, settings)
+    if study.question.site is not None:
+        samples = replace(samples, folds=site_folds(cohort)[0])
     if study.tested is not None:
         owners = None if canonical(study.question.group or "") == NONE else cohort.owners
         samples = with_test_cohort(samples, owners, study.tested, network, source, settings)

@@ -15,6 +15,7 @@ import pandas as pd
 from pathlens.models.statistics.carriers import activity_weights, carriers, ways_of
 from pathlens.models.statistics.enrichment import WAYS
 from pathlens.models.statistics.leaders import join_leaders
+from pathlens.models.statistics.survival import Halves
 from pathlens.platform.pipeline.associate import Associations
 from pathlens.platform.pipeline.build import Built
 from pathlens.platform.pipeline.design import Plan
@@ -22,22 +23,19 @@ from pathlens.platform.pipeline.find import Findings
 from pathlens.platform.pipeline.kinds import KINDS
 from pathlens.platform.pipeline.learn import Learnt
 from pathlens.values.arrays import Floats, Ints
+from pathlens.values.fitted import Levels
 from pathlens.values.network import SUPPORTED, Importances
 from pathlens.values.stored.names import encode
 
-_CURVES = 20
-
 
 @dataclass(frozen=True)
-class Analysis:
-    """What the stages so far have given."""
+class Evidence:
+    """What the stages before the network's training have given."""
 
     plan: Plan
     associations: Associations
     built: Built
     findings: Findings
-    learnt: Learnt
-    importances: Importances
 
     @property
     def contrast_of(self) -> Ints:
@@ -52,7 +50,16 @@ class Analysis:
         return np.column_stack([rows[:, :inputs], copies, rows[:, inputs:]])
 
 
-def _evidence(analysis: Analysis) -> pd.DataFrame:
+@dataclass(frozen=True)
+class Analysis(Evidence):
+    """What all stages so far have given."""
+
+    learnt: Learnt
+    importances: Importances
+    levels: Levels
+
+
+def _evidence(analysis: Evidence) -> pd.DataFrame:
     """With several contrasts and no class chosen, a node shows the one in which its evidence is strongest."""
     findings, rows, classes = analysis.findings, analysis.built.rows, analysis.contrast_of
     tests = [each.of_rows(rows) for each in analysis.associations.tests]
@@ -74,7 +81,7 @@ def _evidence(analysis: Analysis) -> pd.DataFrame:
     return pd.DataFrame(values)
 
 
-def _groups(analysis: Analysis) -> pd.DataFrame:
+def _groups(analysis: Evidence) -> pd.DataFrame:
     """Numbers are 0, and lists of carriers are null, in the classes in which a pathway has none."""
     findings, membership, classes = analysis.findings, analysis.findings.membership, analysis.contrast_of
     names = [each.name for each in (*membership.network.inputs, *membership.others)]
@@ -100,50 +107,77 @@ def _groups(analysis: Analysis) -> pd.DataFrame:
     return table[(group + rank).any(0)]
 
 
-def _sizes(analysis: Analysis) -> pd.DataFrame:
+def _sizes(analysis: Evidence) -> pd.DataFrame:
     membership = analysis.findings.membership
     sizes = {"measured_genes": membership.members.sum(1), "total_genes": membership.genes}
-    table = pd.DataFrame(sizes, membership.units).replace(np.inf, np.nan).astype("Int64")
+    return pd.DataFrame(sizes, membership.units).replace(np.inf, np.nan).astype("Int64")
+
+
+def _own(analysis: Analysis) -> pd.DataFrame:
     model, structure = KINDS[analysis.plan.study.settings.model], analysis.built.structure
-    own = model.own_measures(structure, analysis.importances.importance.mean(0))
-    return own.combine_first(table)[[*table, *own.columns.difference(table.columns, sort=False)]] if len(own) else table
+    return model.own_measures(structure, analysis.importances.importance.mean(0))
+
+
+_HAZARDS = ["hazard_ratio", "hazard_low", "hazard_high", "logrank_p"]
 
 
 def _survival(analysis: Analysis) -> pd.DataFrame:
-    """Of the findings and the key pathways, by a sample's activity as the fold that held it out weighs the members."""
+    """Of the supported molecules by their level; and of the leading and key pathways, with curves, by their activity.
+
+    A sample's activity weighs the members as the fold that held it out does.
+    """
     split, outcome, membership = analysis.learnt.split, analysis.plan.design.outcome, analysis.findings.membership
     if np.isnan(outcome.times).all():
         return pd.DataFrame()
-    from pathlens.models.statistics.survival import median_split
-
     account, model = analysis.findings.accounts[0], KINDS[split.settings.model]
-    leading = [leader.pathway for place, leader in enumerate(account.leaders) if leader.supported or place < 5][
-        :_CURVES
-    ]
+    leading = [leader.pathway for place, leader in enumerate(account.leaders) if leader.supported or place < 5]
     key = model.key_pathways(analysis.built.structure, analysis.importances.importance.mean(0))
     pathways = np.union1d(leading, np.searchsorted(membership.units, key)).astype(int)
     ways, activities = ways_of(account)[pathways], np.empty((len(outcome.times), len(pathways)))
     for fold, rows in enumerate(split.left_out[:-1]):
         weights = activity_weights(membership, analysis.learnt.guidance().accounts[fold][0], pathways, ways)
         activities[rows] = split.views[fold][rows, : weights.shape[1]] @ weights.T
-    about = split.folds[: len(activities)], analysis.plan.design.patients, outcome.times, outcome.events
-    units = zip(membership.units[pathways], activities.T, strict=True)
-    splits = {unit: compared for unit, levels in units if (compared := median_split(levels, *about))}
-    rows_ = [(each.hazard_ratio, each.p, json.dumps(encode(each))) for each in splits.values()]
-    return pd.DataFrame(rows_, list(splits), ["hazard_ratio", "logrank_p", "survival"])
+    folds, about = split.folds[: len(activities)], (analysis.plan.design.patients, outcome.times, outcome.events)
+    compared = zip(membership.units[pathways], Halves.of(activities, folds, *about).with_curves(), strict=True)
+    of_pathways = {
+        unit: (each.hazard_ratio, each.low, each.high, each.p, json.dumps(encode(each)))
+        for unit, each in compared
+        if each
+    }
+    rows, network = np.flatnonzero(analysis.associations.q[0, analysis.built.rows] < SUPPORTED), membership.network
+    # Sites differ in their levels, and random folds do not.
+    halves = Halves.of(analysis.levels.logs[rows].T, folds * (split.samples.folds is not None), *about)
+    nodes = np.where(rows < len(network.inputs), rows, rows + len(network.ids) - len(network.inputs))
+    of_molecules = {node: (*each, None) for node, each in zip(nodes, halves.compare().tolist(), strict=True)}
+    return pd.DataFrame.from_dict(of_molecules | of_pathways, "index", columns=[*_HAZARDS, "survival"])
 
 
-MEASURES: list[Callable[[Analysis], pd.DataFrame]] = [_evidence, _groups, _sizes, _survival]
+MEASURES: list[Callable[[Evidence], pd.DataFrame]] = [_evidence, _groups, _sizes]
+TRAINED_MEASURES: list[Callable[[Analysis], pd.DataFrame]] = [_own, _survival]
+"""Those that need the network. Where a column is in both, these come first."""
 
 
 def describe(analysis: Analysis) -> pd.DataFrame:
+    details = describe_evidence(analysis)
+    for table in (measure(analysis).reindex(details.index) for measure in TRAINED_MEASURES):
+        details = details.assign(
+            **{name: each.fillna(details[name]) if name in details else each for name, each in table.items()}
+        )
+    return _with_nulls(details)
+
+
+def _with_nulls(details: pd.DataFrame) -> pd.DataFrame:
+    return details.astype(object).where(details.notna(), None).astype(details.dtypes)
+
+
+def describe_evidence(evidence: Evidence) -> pd.DataFrame:
     """A row for each unit, then for each measured row that is no input."""
-    nodes = range(len(analysis.built.structure.network.ids) + len(analysis.built.others))
-    details = pd.concat([measure(analysis).reindex(nodes) for measure in MEASURES], axis=1)
+    nodes = range(len(evidence.built.structure.network.ids) + len(evidence.built.others))
+    details = pd.concat([measure(evidence).reindex(nodes) for measure in MEASURES], axis=1)
     # The leading class's values also stand by themselves, for Neo4j Browser and for tables.
     for name in ("group", "rank", "carriers", "carrier_effects"):
         cells = zip(details[f"class_{name}"], details["lead"], strict=True)
         values = [each[lead] if isinstance(each, list) else None for each, lead in cells]
         own = pd.Series([json.loads(each) if isinstance(each, str) else each or None for each in values], dtype=object)
         details[name] = own.astype("Int64") if name in ("group", "rank") else own
-    return details.astype(object).where(details.notna(), None).astype(details.dtypes)
+    return _with_nulls(details)

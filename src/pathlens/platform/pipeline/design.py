@@ -15,6 +15,7 @@ from pathlens.platform.pipeline.kinds import KINDS
 from pathlens.platform.pipeline.read import Study
 from pathlens.platform.store.run_store import check_name
 from pathlens.progress import note
+from pathlens.values.arrays import Ints
 from pathlens.values.cohort import LEAST_PATIENTS, Cohort
 from pathlens.values.design import Design
 
@@ -31,6 +32,7 @@ class Plan:
     study: Study
     design: Design
     statement: tuple[str, ...]
+    paired: bool
     can_be_scored: bool
 
 
@@ -43,14 +45,19 @@ def design(study: Study) -> Plan:
     _refuse_confounding(cohort, contrasts)
     if study.naming.name is not None:
         check_name(study.naming.name, replace=study.naming.replace)
-    statement = _statement(cohort, all(contrast.paired for contrast in contrasts))
+    paired = all(contrast.paired for contrast in contrasts)
+    statement = _statement(cohort, paired)
     for line in statement:
         note(line)
-    if (folds := min(study.settings.folds, *patients)) < study.settings.folds:
+    if cohort.sites is not None and study.question.site is not None:
+        folds = len(_check_sites(cohort))
+    elif (folds := min(study.settings.folds, *patients)) < study.settings.folds:
         note(f"The smallest class has {folds} patients, so there are {folds} folds.")
     tested, settings = study.tested and _present_classes(study.tested), replace(study.settings, folds=folds)
     can_be_scored = sorted(patients)[-2:][0] >= LEAST_TO_SCORE
-    return Plan(replace(study, cohort=cohort, tested=tested, settings=settings), planned, statement, can_be_scored)
+    return Plan(
+        replace(study, cohort=cohort, tested=tested, settings=settings), planned, statement, paired, can_be_scored
+    )
 
 
 def _present_classes(cohort: Cohort) -> Cohort:
@@ -120,11 +127,36 @@ def _count_patients(cohort: Cohort) -> list[int]:
     return counts
 
 
+def site_folds(cohort: Cohort) -> tuple[Ints, tuple[str, ...]]:
+    """Each sample's fold, which is the site of its patient's first sample; and the folds' names."""
+    assert cohort.sites is not None
+    of_patients = pd.Series(cohort.sites.numbers).groupby(cohort.groups).transform("first")
+    folds, present = pd.factorize(of_patients, sort=True)
+    return folds, tuple(cohort.sites.levels[site] for site in present)
+
+
+def _check_sites(cohort: Cohort) -> tuple[str, ...]:
+    """Whichever site is left out, the rest must have something of every class to learn from."""
+    (folds, names), outcome = site_folds(cohort), cohort.outcome
+    kinds = {repr(name): outcome.values == at for at, name in enumerate(outcome.classes)}
+    for what, inside in kinds.items() if outcome.kind == "classes" else [("the outcome", outcome.events != 0)]:
+        sites = pd.Series(cohort.groups[inside]).groupby(folds[inside]).nunique()
+        if sites.sum() - sites.max() < 2:
+            raise InputError(
+                f"Nearly all patients with {what} are of the site {names[sites.idxmax()]!r}, so nothing can be learnt "
+                "without it. To adjust for sites and leave none out, name the column with --batch in place of --site."
+            )
+    return names
+
+
 def _adjusted_for(cohort: Cohort) -> list[str]:
     covariates = [
         f"{each.name} ({len(each.levels)} categories)" if each.levels else each.name for each in cohort.covariates
     ]
-    return covariates + [f"{each.name} ({len(set(each.numbers))} batches; --batch)" for each in cohort.batches]
+    return covariates + [
+        f"{each.name} ({len(set(each.numbers))} {'sites' if each.is_site else 'batches; --batch'})"
+        for each in cohort.batches
+    ]
 
 
 def _refuse_confounding(cohort: Cohort, contrasts: list[Contrast]) -> None:
@@ -133,6 +165,7 @@ def _refuse_confounding(cohort: Cohort, contrasts: list[Contrast]) -> None:
         if is_spent or contrast.unexplained() < 1e-6:
             fault = "leaves too few patients to test it" if is_spent else "is wholly confounded with it"
             way_out = "pass --batch none" if cohort.batches else "leave that covariate out"
+            way_out = "leave out --site" if cohort.sites else way_out
             raise InputError(
                 f"What {cohort.outcome.name!r} is adjusted for {fault}: {listing(_adjusted_for(cohort))}. No analysis "
                 f"can tell the two apart. If you know that it has no effect, {way_out}."

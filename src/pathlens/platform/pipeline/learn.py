@@ -7,19 +7,20 @@ from functools import cache
 import numpy as np
 
 from pathlens.models.steered.learner import Guidance
+from pathlens.models.training.calibration import calibrated, fit_calibration
 from pathlens.models.training.ensembles import cross_validate
 from pathlens.models.training.learner import Learner
-from pathlens.models.training.linear import fit_inverse_temperature
-from pathlens.models.training.objective import Loss, predictions
+from pathlens.models.training.objective import Loss
 from pathlens.models.training.split import Samples, Split
 from pathlens.platform.pipeline.associate import associate_within
 from pathlens.platform.pipeline.build import Built
 from pathlens.platform.pipeline.design import Plan
 from pathlens.platform.pipeline.find import Findings
 from pathlens.platform.pipeline.kinds import KINDS
+from pathlens.platform.runs.panels import check_size
 from pathlens.progress import task
 from pathlens.values.arrays import Floats
-from pathlens.values.fitted import Fitted, Weights
+from pathlens.values.fitted import Fitted
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,6 @@ class Learnt:
     split: Split
     guidance: Callable[[], Guidance]
     learner: Learner
-    ensembles: list[Weights]
     losses: Floats
     predicted: Floats
     fitted: Fitted
@@ -58,17 +58,20 @@ def prepare(
 
 def learn(plan: Plan, built: Built, findings: Findings) -> Learnt:
     settings, samples = plan.study.settings, built.samples
+    if settings.panel:
+        check_size(settings.panel, len(built.structure.network.inputs))
     if not KINDS[settings.model].explains_covariates(settings):
         samples = samples.without_covariates()
     learner, split, guidance = prepare(plan, built, findings, samples)
-    predicted, ensembles, losses = cross_validate(settings.model, learner, split, final=True)
-    trained, tested, factor = split.trains[-1], split.left_out[-1], 1.0
+    final = cross_validate(settings.model, learner, split, final=True)
+    predicted, trained, tested, factor = final.predicted, split.trains[-1], split.left_out[-1], 1.0
     if split.loss == Loss.SOFTMAX:
-        # Cross-validated scores stay uncalibrated, since the factor is fitted on them.
-        factor = fit_inverse_temperature(predicted[trained], samples.strata[trained])
-        predicted[tested] = predictions(Loss.SHARES, predicted[tested], factor)
+        # The cross-validated predictions do without this last factor, since it is fitted on them.
+        factor = fit_calibration(predicted[trained], samples.strata[trained], with_offsets=False)[0]
+        predicted[tested] = calibrated(predicted[tested], factor)
     # A seeded draw of the background keeps explaining from growing with the square of the cohort.
     background = np.sort(np.random.default_rng(settings.seed).permutation(trained)[: settings.background])
     x, scale = split.views[-1][: len(samples.groups) - samples.tested], split.number_scale(split.final)
-    fitted = Fitted(split.preprocessings[-1], samples.blocks, ensembles[-1], x, background, factor, *scale)
-    return Learnt(split, guidance, learner, ensembles, losses, predicted, fitted)
+    calibration = factor * final.factor, factor * final.offsets, split.prior(split.final)
+    fitted = Fitted(split.preprocessings[-1], samples.blocks, final.weights, x, background, *calibration, *scale)
+    return Learnt(split, guidance, learner, final.losses, predicted, fitted)

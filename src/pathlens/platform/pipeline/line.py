@@ -9,7 +9,9 @@ from pathlens.platform.pipeline.design import design
 from pathlens.platform.pipeline.explain import explain
 from pathlens.platform.pipeline.find import find
 from pathlens.platform.pipeline.learn import learn
+from pathlens.platform.pipeline.levels import levels_of
 from pathlens.platform.pipeline.read import Training, read
+from pathlens.platform.pipeline.replicate import replicate
 from pathlens.platform.pipeline.store import store
 from pathlens.platform.pipeline.validate import validate
 from pathlens.platform.runs.run import Run
@@ -23,7 +25,8 @@ def train(request: Training) -> Run:
         built = build(plan, associations)
         findings = find(plan, built, associations)
         learnt = learn(plan, built, findings)
-        analysis = Analysis(plan, associations, built, findings, learnt, explain(learnt))
+        levels = levels_of(plan, associations, built, learnt)
+        analysis = Analysis(plan, associations, built, findings, learnt, explain(learnt), levels)
         details = describe(analysis)
         validation = validate(plan, built, findings, learnt)
-        return store(analysis, details, validation)
+        return store(analysis, details, validation, replicate(analysis, details))

@@ -9,13 +9,12 @@ from pathlens.models.statistics.association import Measurements, associate_rows
 from pathlens.models.statistics.carriers import activity_weights
 from pathlens.models.statistics.contrasts import Contrast
 from pathlens.platform.pipeline.describe import Analysis
-from pathlens.values.arrays import Floats
 from pathlens.values.cohort import contrast_name
 from pathlens.values.design import Tests
 
 
-def marker_table(analysis: Analysis, levels: Floats) -> pd.DataFrame:
-    """A row for each measured row and contrast. ``levels[input, sample]`` are the network's own."""
+def marker_table(analysis: Analysis) -> pd.DataFrame:
+    """A row for each measured row and contrast."""
     plan, built, associations = analysis.plan, analysis.built, analysis.associations
     inputs, tables = built.structure.network.inputs, []
     features = (*inputs, *built.others)
@@ -38,7 +37,7 @@ def marker_table(analysis: Analysis, levels: Floats) -> pd.DataFrame:
             "t": tests.t,
             "p": 2 * special.ndtr(-np.abs(tests.z)),
         }
-        own = _as_in_the_paper(analysis, output, levels) if plan.study.settings.preparation == "paper" else tests
+        own = _as_in_the_paper(analysis, output) if plan.study.settings.preparation == "paper" else tests
         papers = {
             "de_q": biomarkers.two_stage(own.ordinary_p),
             "de_score": biomarkers.de_score(own.fold_change, own.ordinary_p),
@@ -48,11 +47,11 @@ def marker_table(analysis: Analysis, levels: Floats) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def _as_in_the_paper(analysis: Analysis, output: int, levels: Floats) -> Tests:
+def _as_in_the_paper(analysis: Analysis, output: int) -> Tests:
     """Among the network's inputs alone, as it normalises them."""
-    rows = analysis.learnt.split.trains[-1]
+    rows, inputs = analysis.learnt.split.trains[-1], len(analysis.built.structure.network.inputs)
     contrast = Contrast.of(analysis.plan.design.of_samples(rows), output)
-    return associate_rows(contrast, Measurements(levels[:, rows], np.zeros(len(rows))))
+    return associate_rows(contrast, Measurements(analysis.levels.logs[:inputs, rows], np.zeros(len(rows))))
 
 
 def rand_indices(analysis: Analysis, markers: pd.DataFrame) -> list[float | None]:

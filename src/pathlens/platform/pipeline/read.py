@@ -26,7 +26,7 @@ class Training(Settings, Naming, Reading, Question, Arguments):
     """The arguments of `pathlens.train`."""
 
     matrix: Tabular
-    samples: Sheets
+    samples: Sheets | None = None
     _: KW_ONLY
     test: tuple[Tabular, Sheets] | None = None
     also: Mapping[str, Tabular] | None = None

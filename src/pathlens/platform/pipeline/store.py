@@ -9,25 +9,24 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pathlens.models.training.preprocessing import CLINICAL, logged_in_strips, rows_of, shifts_of
+from pathlens.models.statistics.replication import count_replicated
 from pathlens.platform.pipeline.describe import Analysis
 from pathlens.platform.pipeline.kinds import KINDS
-from pathlens.platform.pipeline.learn import Learnt
 from pathlens.platform.pipeline.markers import activity_table, marker_table, rand_indices
 from pathlens.platform.pipeline.validate import Validation
+from pathlens.platform.runs.panels import choose_panel
 from pathlens.platform.runs.run import Run, activities_of, prediction_table
 from pathlens.platform.store.run_folder import save_run
 from pathlens.platform.store.run_store import store_run
-from pathlens.values.arrays import Floats
-from pathlens.values.fitted import HeldOut, Levels, Routes
+from pathlens.values.fitted import HeldOut, Routes
 from pathlens.values.network import SUPPORTED
 from pathlens.values.run import METHOD, RunInfo, layers_of
 
 
-def store(analysis: Analysis, details: pd.DataFrame, validation: Validation) -> Run:
+def store(analysis: Analysis, details: pd.DataFrame, validation: Validation, replication: pd.DataFrame | None) -> Run:
     study, built, learnt = analysis.plan.study, analysis.built, analysis.learnt
-    levels, weights = _levels(learnt), activity_table(analysis)
-    markers, structure = marker_table(analysis, levels), built.structure
+    weights, markers, structure = activity_table(analysis), marker_table(analysis), built.structure
+    held_out = HeldOut(learnt.split.folds, np.array(list(validation.predicted.values())), learnt.losses)
     activities = pd.DataFrame(activities_of(weights, learnt.split.views[-1])).rename(columns=str)
     tables = {
         "features": built.features,
@@ -41,15 +40,22 @@ def store(analysis: Analysis, details: pd.DataFrame, validation: Validation) -> 
     }
     arrays = {
         **{f"preprocessing_{block}": each for block, each in enumerate(learnt.fitted.preprocessings)},
+        **{f"tests_{contrast}": each.of_rows(built.rows) for contrast, each in enumerate(analysis.associations.tests)},
         "weights": learnt.fitted.weights,
         "routes": None if learnt.learner.routes is None else Routes(learnt.learner.routes),
         "inputs": learnt.fitted,
-        "levels": Levels(levels),
-        "held_out": HeldOut(learnt.split.folds, np.array(list(validation.predicted.values())), learnt.losses),
+        "levels": analysis.levels,
+        "held_out": held_out,
         "importances": analysis.importances,
         "topology": structure.topology,
     }
     info = _info(analysis, details, validation, *rand_indices(analysis, markers))
+    if replication is not None:
+        tables["replication"], info = replication, replace(info, replication=count_replicated(replication))
+    if study.settings.panel:
+        samples = learnt.split.samples
+        about = structure.network.inputs, learnt.fitted, analysis.levels, held_out, samples.outcome, samples.groups
+        info = replace(info, panel=choose_panel(info, *about, study.settings.panel))
 
     def save(folder: Path, name: str) -> None:
         save_run(folder, replace(info, name=name), structure.network, tables, arrays)
@@ -57,16 +63,6 @@ def store(analysis: Analysis, details: pd.DataFrame, validation: Validation) -> 
     naming = study.naming
     wanted = naming.name or f"{study.stem}-{study.cohort.outcome.name}"
     return Run(store_run(wanted, save, replace=naming.replace and naming.name is not None))
-
-
-def _levels(learnt: Learnt) -> Floats:
-    """The training samples' normalised inputs, ``[input, sample]``."""
-    samples, inputs = learnt.split.samples, len(learnt.learner.network.inputs)
-    levels = np.empty((inputs, len(learnt.fitted.inputs)), np.float32)
-    for block, fitted in enumerate(learnt.fitted.preprocessings[:CLINICAL]):
-        values = samples.values[rows_of(samples.blocks, block), : levels.shape[1]]
-        levels[samples.blocks[:inputs] == block] = logged_in_strips(fitted, values, shifts_of(fitted, values))
-    return levels
 
 
 def _samples(analysis: Analysis, validation: Validation) -> pd.DataFrame:
@@ -81,8 +77,16 @@ def _samples(analysis: Analysis, validation: Validation) -> pd.DataFrame:
         "time": outcome.times,
         "event": outcome.events,
     }
-    predicted = prediction_table(outcome.kind, outcome.classes, validation.predicted[study.settings.model])
-    return pd.concat([pd.DataFrame(described).dropna(axis=1, how="all"), predicted], axis=1)
+    of_training = {
+        **{f"batch:{each.name}": np.take(each.levels, each.numbers) for each in study.cohort.batches},
+        **({"site": np.take(sites.levels, sites.numbers)} if (sites := study.cohort.sites) else {}),
+        "detected": analysis.associations.filled,
+        "shift": analysis.levels.shifts[0, : len(study.cohort.samples)],
+    }
+    predicted = prediction_table(
+        outcome.kind, outcome.classes, validation.predicted[study.settings.model], split.priors
+    )
+    return pd.concat([pd.DataFrame(described).dropna(axis=1, how="all"), predicted, pd.DataFrame(of_training)], axis=1)
 
 
 def _info(
@@ -109,6 +113,8 @@ def _info(
         version=version("pathlens"),
         method=METHOD,
         design=(*analysis.plan.statement, *analysis.associations.statement),
+        paired=analysis.plan.paired,
+        adjusted_for=(*(each.name for each in study.cohort.covariates), *(each.name for each in study.cohort.batches)),
         rows_tested=len(built.rows),
         findings=tuple(sum(leader.supported for leader in each.leaders) for each in analysis.findings.accounts),
         steered=analysis.learnt.learner.routes is not None,
@@ -129,6 +135,9 @@ def _info(
         models=tuple(validation.predicted),
         cv=validation.cv,
         test=validation.test,
+        sites=validation.sites,
+        replication=None,
+        panel=None,
         absent=tuple(network.names[index] for index in absent[np.argsort(-importance[absent])]),
         absent_share=float(importance[absent].sum() / (importance.sum() or 1)),
         supported=tuple(map(int, supported)),

@@ -6,13 +6,13 @@ from pathlens.models.training.ensembles import cross_validate
 from pathlens.models.training.learner import Learner
 from pathlens.models.training.split import Split
 from pathlens.models.validation.controls import control_predictions
-from pathlens.models.validation.metrics import confusion, score_models
+from pathlens.models.validation.evaluation import evaluate, evaluate_sites, worst_site
 from pathlens.platform.pipeline.build import Built
-from pathlens.platform.pipeline.design import LEAST_TO_SCORE, Plan
+from pathlens.platform.pipeline.design import LEAST_TO_SCORE, Plan, site_folds
 from pathlens.platform.pipeline.find import Findings
 from pathlens.platform.pipeline.learn import Learnt, prepare
-from pathlens.values.arrays import Floats, Ints
-from pathlens.values.run import Evaluation
+from pathlens.values.arrays import Floats
+from pathlens.values.validation import Evaluation, Site
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Validation:
     predicted: dict[str, Floats]
     cv: Evaluation
     test: Evaluation | None
+    sites: tuple[Site, ...]
 
 
 def validate(plan: Plan, built: Built, findings: Findings, learnt: Learnt) -> Validation:
@@ -30,31 +31,29 @@ def validate(plan: Plan, built: Built, findings: Findings, learnt: Learnt) -> Va
         predicted = {name: learnt.predicted} | _controls(plan, learner, split)
     else:
         learner, split, _ = prepare(plan, built, findings, built.samples)
-        predicted = {name: cross_validate(name, learner, split, final=False)[0]} | _controls(plan, learner, split)
+        predicted = {name: cross_validate(name, learner, split, final=False).predicted} | _controls(
+            plan, learner, split
+        )
         predicted[f"{name}_without_covariates"] = learnt.predicted
-    cv = _evaluation(split, predicted, split.trains[-1])
+    cv = evaluate(split, predicted, split.trains[-1])
+    sites: tuple[Site, ...] = ()
     if not plan.can_be_scored:
         verdict = (
             f"With {cv.patients} patients, the cohort is too small to score a network: that takes {LEAST_TO_SCORE} in "
             "each of two classes. The tests of molecules and pathways hold."
         )
         cv = replace(cv, scores=(), verdict=verdict)
-    return Validation(
-        predicted, cv, _evaluation(split, predicted, split.left_out[-1]) if split.samples.tested else None
-    )
+    elif plan.study.question.site is not None:
+        sites = evaluate_sites(split, predicted, site_folds(plan.study.cohort)[1])
+        cv = replace(cv, verdict=f"{cv.verdict} {worst_site(sites, split.samples.outcome)}")
+    test = evaluate(split, predicted, split.left_out[-1]) if split.samples.tested else None
+    return Validation(predicted, cv, test, sites)
 
 
 def _controls(plan: Plan, learner: Learner, split: Split) -> dict[str, Floats]:
     if split.settings.baselines == "none" or not (plan.can_be_scored or split.samples.tested):
         return {}
     networks = learner.control_networks().items()
-    predicted = {name: cross_validate(name, network, split, final=False)[0] for name, network in networks}
+    predicted = {name: cross_validate(name, network, split, final=False).predicted for name, network in networks}
     batches = plan.design.nuisance[:, len(plan.study.cohort.clinical) :]
     return control_predictions(split, batches) | predicted
-
-
-def _evaluation(split: Split, predicted: dict[str, Floats], rows: Ints) -> Evaluation:
-    outcome, groups = split.samples.outcome.of_samples(rows), split.samples.groups[rows]
-    of_rows = {name: values[rows] for name, values in predicted.items()}
-    scores, verdict = score_models(of_rows, outcome, split.folds[rows], groups, split.settings.seed)
-    return Evaluation(len(rows), len(set(groups)), scores, verdict, confusion(outcome, of_rows[split.settings.model]))

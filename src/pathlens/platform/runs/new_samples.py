@@ -12,13 +12,14 @@ from pathlens.loaders.cohort.sheets import locate, read_sheet
 from pathlens.loaders.tables.formats import Sheets, Tabular
 from pathlens.loaders.tables.matrix import read_matrix
 from pathlens.models.training.preprocessing import prepare_blocks
-from pathlens.platform.runs.prediction import input_values, match_rows
+from pathlens.platform.runs.prediction import check_levels, input_values, match_rows
 from pathlens.platform.store.run_folder import RunFolder
 from pathlens.values.arrays import Floats
 from pathlens.values.cohort import Matrix
-from pathlens.values.options import Arguments, take
+from pathlens.values.options import Arguments, same_as, take
 from pathlens.values.prepared import Prepared
 from pathlens.values.reading import Reading
+from pathlens.values.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,24 @@ class NewSamples(Reading, Arguments):
     samples: Sheets | None = None
     _: KW_ONLY
     also: Mapping[str, Tabular] | None = None
+    align: bool = same_as(Settings, "align")
 
 
-def read_new(run: RunFolder, matrix: Tabular, new: NewSamples) -> Prepared:
-    also, info, fitted = new.also, run.info, run.fitted
+@dataclass(frozen=True)
+class Given:
+    """New samples as they were read, with their covariates' ``clinical[row, sample]``."""
+
+    matrices: list[Matrix]
+    clinical: Floats
+    align: bool
+
+    @property
+    def rows(self) -> int:
+        return sum(len(matrix.features) for matrix in self.matrices)
+
+
+def read_new(run: RunFolder, matrix: Tabular, new: NewSamples) -> Given:
+    also, info = new.also, run.info
     # The choices that give a number its meaning carry over; those about one file's layout do not.
     kept = {name: getattr(info.reading, name) for name in ("zeros", "duplicates", "keep_flagged", "quantity")}
     reading = take(Reading, new.given, kept)
@@ -44,11 +59,17 @@ def read_new(run: RunFolder, matrix: Tabular, new: NewSamples) -> Prepared:
 
     others = [read_matrix((also or {})[name], reading, name=name) for name in info.matrices]
     matrices = aligned([read_matrix(matrix, reading, fit=fit), *others])
-    clinical = _clinical(run, matrices[0], new.samples, reading)
+    return Given(matrices, _clinical(run, matrices[0], new.samples, reading), bool(new.align))
+
+
+def as_inputs(run: RunFolder, given: Given) -> Prepared:
+    info, fitted, matrices = run.info, run.fitted, given.matrices
     values, absent = input_values(
-        run.network, info.sources[0], fitted.preprocessings, fitted.blocks, matrices, clinical
+        run.network, info.sources[0], fitted.preprocessings, fitted.blocks, matrices, given.clinical, align=given.align
     )
     x = np.where(absent, 0, prepare_blocks(fitted.preprocessings, fitted.blocks, values))
+    if info.method > 1:  # An older run predicts all that it did.
+        check_levels(fitted.preprocessings, fitted.blocks, absent, matrices, fitted.inputs, x)
     return Prepared(info.uid, matrices[0].samples, x)
 
 

@@ -13,8 +13,8 @@ from pathlens.loaders.cohort.patients import fingerprints
 from pathlens.loaders.genes.identifiers import describe_feature
 from pathlens.loaders.tables.table import canonical
 from pathlens.models.statistics import likeness
-from pathlens.models.training.preprocessing import CLINICAL, fit_blocks, logged
-from pathlens.models.training.scales import on_scale
+from pathlens.models.training.preprocessing import CLINICAL, fit_blocks, logged, prepare_blocks
+from pathlens.models.training.scales import check_level, on_scale
 from pathlens.models.training.split import Samples
 from pathlens.progress import note
 from pathlens.values.arrays import Bools, Floats, Ints
@@ -52,6 +52,8 @@ def input_values(
     blocks: Ints,
     matrices: Sequence[Matrix],
     clinical: Floats,
+    *,
+    align: bool,
 ) -> tuple[Floats, Bools]:
     """``values[input + covariate, sample]`` on the run's scale, and which rows the matrices lack."""
     if len(matrices) != len(fitted) - 1:
@@ -77,10 +79,25 @@ def input_values(
                 f"{matrix.origin}: none of the run's features is measured in {listing(empty)}. Remove them."
             )
         values[blocks == block], absent[blocks == block] = (
-            on_scale(fitted[block], given, matrix.samples, matrix.origin),
+            on_scale(fitted[block], given, matrix, align=align),
             rows < 0,
         )
     return values, absent
+
+
+def check_levels(
+    fitted: Sequence[Preprocessing],
+    blocks: Ints,
+    absent: Bools,
+    matrices: Sequence[Matrix],
+    trained: Floats,
+    new: Floats,
+) -> None:
+    """Of each matrix that the run does not normalise. ``trained`` and ``new`` are prepared inputs."""
+    for block, matrix in enumerate(matrices):
+        if not fitted[block].normalisation:
+            inputs = (blocks == block) & ~absent
+            check_level(trained[:, inputs], new[:, inputs], matrix.origin)
 
 
 def with_test_cohort(
@@ -89,7 +106,16 @@ def with_test_cohort(
     """The training samples, then the test cohort's. With their ``owners``, no patient may be in both."""
     known = samples.outcome.known
     fitted = fit_blocks(samples.values[:, known], samples.blocks, samples.scales, settings)
-    values, absent = input_values(network, source, fitted, samples.blocks, tested.matrices, tested.clinical)
+    values, absent = input_values(
+        network, source, fitted, samples.blocks, tested.matrices, tested.clinical, align=settings.align
+    )
+    check_levels(
+        fitted,
+        samples.blocks,
+        absent,
+        tested.matrices,
+        *(prepare_blocks(fitted, samples.blocks, each) for each in (samples.values, values)),
+    )
     shared = ~absent & (samples.blocks != CLINICAL)
     seen = dict(zip(fingerprints(samples.values[shared]), samples.values[shared].T, strict=True))
     twice = [

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import KW_ONLY, asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,16 +13,21 @@ import pandas as pd
 from pathlens.cypher.runs import missing_run
 from pathlens.errors import InputError, NotFoundError, listing
 from pathlens.loaders.tables.formats import Tabular
+from pathlens.models.training.calibration import calibrated, calls
 from pathlens.models.training.learner import Explanation, Learner
 from pathlens.models.training.objective import predictions
 from pathlens.platform.pipeline.kinds import learner_of
-from pathlens.platform.runs.new_samples import NewSamples, read_new
+from pathlens.platform.runs.evidence import risk_curves
+from pathlens.platform.runs.new_samples import NewSamples, as_inputs, read_new
+from pathlens.platform.runs.panel_prediction import panel_for, predict_by_panel
+from pathlens.platform.runs.panels import panel_of
 from pathlens.platform.store.run_folder import RunFolder
 from pathlens.platform.store.workspace import current
 from pathlens.values.arrays import Floats
 from pathlens.values.cohort import Kind
-from pathlens.values.options import method_takes, takes
+from pathlens.values.options import Topic, method_takes, takes
 from pathlens.values.prepared import Prepared
+from pathlens.values.survival import Survival
 
 if TYPE_CHECKING:
     import shap
@@ -32,6 +37,12 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class _AnySamples(NewSamples):
     matrix: Tabular | Prepared | Sequence[str] | None = None
+
+
+@dataclass(frozen=True)
+class Predicting(NewSamples):
+    _: KW_ONLY
+    panel: int = Topic.MAIN(0, "Predict by the panel of so many molecules. A file with only its rows needs no option.")
 
 
 class Run(RunFolder):
@@ -73,6 +84,24 @@ class Run(RunFolder):
     def biomarkers(self) -> pd.DataFrame:
         """Each measured row and contrast: effect, z, q, fold change, moderated t, importance, DE score, detection."""
         return self.table("biomarkers").drop(columns="input")
+
+    @property
+    def replication(self) -> pd.DataFrame:
+        """Each supported molecule and pathway in the test cohort, as `pathlens.compare` gives them."""
+        if self.has("replication") and self.info.replication is None:
+            raise NotFoundError(f"Run {self.name!r} checked no finding in a second cohort. Train it with --test.")
+        return self.table("replication")
+
+    @property
+    def sites(self) -> pd.DataFrame:
+        """As `scores`, for each site that was left out."""
+        rows = [{"site": site.name} | asdict(score) for site in self.info.sites for score in site.evaluation.scores]
+        return pd.DataFrame(rows, columns=["site", "model", "metric", "value", "low", "high"])
+
+    @property
+    def risk_curves(self) -> Survival | None:
+        """Survival of the half with the higher held-out risk against the rest; ``None`` if the study has no times."""
+        return risk_curves(self)
 
     @property
     def units(self) -> pd.DataFrame:
@@ -166,7 +195,9 @@ class Run(RunFolder):
         >>> len(pathlens.open_run("demo").prepare(pathlens.demo_cohort()[0]).samples)
         300
         """
-        return self._checked(new.matrix) if isinstance(new.matrix, Prepared) else read_new(self, new.matrix, new)
+        if isinstance(new.matrix, Prepared):
+            return self._checked(new.matrix)
+        return as_inputs(self, read_new(self, new.matrix, new))
 
     def _checked(self, prepared: Prepared) -> Prepared:
         shape = len(prepared.samples), len(self.fitted.blocks)
@@ -174,8 +205,8 @@ class Run(RunFolder):
             raise InputError(f"These inputs were not prepared by run {self.name!r}. Give it the matrix itself.")
         return prepared
 
-    @method_takes(NewSamples)
-    def predict(self, new: NewSamples) -> pd.DataFrame:
+    @method_takes(Predicting)
+    def predict(self, new: Predicting) -> pd.DataFrame:
         """Apply the final ensemble to new samples. A sample's result depends on no other sample.
 
         Parameters
@@ -197,11 +228,26 @@ class Run(RunFolder):
         >>> len(run.predict(run.prepare(pathlens.demo_cohort()[0])))
         300
         """
-        inputs, fitted = self.prepare(**new.given), self.fitted
-        outputs = self.learner.outputs(fitted.weights, _array(inputs))
-        predicted = fitted.centre + fitted.sd * predictions(self.learner.loss, outputs, fitted.inverse_temperature)
-        table = prediction_table(self.info.kind, self.info.classes, predicted)
-        return table.set_axis(inputs.samples).reset_index(names="sample")
+        if isinstance(new.matrix, Prepared):
+            if new.panel:
+                raise InputError("A panel takes the matrix itself, not what `prepare` made of it.")
+            samples, predicted = new.matrix.samples, self._by_network(self._checked(new.matrix))
+        else:
+            given = read_new(self, new.matrix, new)
+            samples, panel = (
+                given.matrices[0].samples,
+                panel_of(self, new.panel) if new.panel else panel_for(self, given),
+            )
+            predicted = predict_by_panel(self, panel, given) if panel else self._by_network(as_inputs(self, given))
+        table = prediction_table(self.info.kind, self.info.classes, predicted, self.fitted.priors)
+        return table.set_axis(samples).reset_index(names="sample")
+
+    def _by_network(self, inputs: Prepared) -> Floats:
+        fitted = self.fitted
+        values = predictions(self.learner.loss, self.learner.outputs(fitted.weights, _array(inputs)))
+        if self.info.kind == "classes":
+            return calibrated(values, fitted.inverse_temperature, fitted.offsets)
+        return fitted.centre + fitted.sd * values
 
     def explanations(self, inputs: Prepared) -> Iterator[Explanation]:
         fitted = self.fitted
@@ -332,7 +378,7 @@ class _OfRun:
 
 
 @dataclass(frozen=True)
-class _Prediction(NewSamples, _OfRun):
+class _Prediction(Predicting, _OfRun):
     pass
 
 
@@ -370,9 +416,9 @@ def activities_of(findings: pd.DataFrame, x: Floats) -> Floats:
     return np.reshape([x[:, np.array(inputs, int)] @ np.array(weights) for inputs, weights in pairs], (-1, len(x))).T
 
 
-def prediction_table(kind: Kind, classes: Sequence[str], predicted: Floats) -> pd.DataFrame:
+def prediction_table(kind: Kind, classes: Sequence[str], predicted: Floats, priors: Floats) -> pd.DataFrame:
     if kind != "classes":
         return pd.DataFrame({"prediction": predicted[:, 0]})
     table = pd.DataFrame(predicted, columns=[f"p_{name}" for name in classes])
-    table.insert(0, "prediction", np.array(classes)[predicted.argmax(1)])
+    table.insert(0, "prediction", np.array(classes)[calls(predicted, priors)])
     return table

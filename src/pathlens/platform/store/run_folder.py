@@ -16,6 +16,7 @@ from safetensors.numpy import load_file, save_file
 
 from pathlens.errors import DamagedError, NotFoundError
 from pathlens.values.arrays import Floats
+from pathlens.values.design import Tests
 from pathlens.values.fitted import Fitted, HeldOut, Levels, Preprocessing, Routes, Weights
 from pathlens.values.graphs import Topology
 from pathlens.values.knowledge import Feature
@@ -101,6 +102,11 @@ class RunFolder:
     @cached_property
     def levels(self) -> Levels:
         return self._arrays("levels", Levels)
+
+    @cached_property
+    def tests(self) -> list[Tests]:
+        """Each contrast's, of the inputs and then of the `others`."""
+        return [self._arrays(f"tests_{contrast}", Tests) for contrast in range(len(self.info.contrasted))]
 
     @cached_property
     def fitted(self) -> Fitted:

@@ -37,6 +37,10 @@ class Migration:
 
 def _record_from_1(run: Stored) -> Stored:
     added = {"method": 1, "design": [], "rows_tested": run["features_used"], "findings": [], "steered": False}
+    added |= {"sites": [], "replication": None, "panel": None, "paired": False}
+    added |= {"adjusted_for": [each["name"] for each in run["covariates"]]}
+    added |= {"settings": run["settings"] | {"panel": 0, "align": False}}
+    added |= {"reading": run["reading"] | {"decimal": "auto"}}
     return run | added | {"question": run["question"] | {"batch": "none", "site": None}}
 
 
@@ -47,7 +51,12 @@ def _arrays_from_1(part: str, arrays: Stored) -> Stored:
         "reference": np.empty(0),
         "reference_sd": np.empty(0),
     }
-    return arrays | without_reference if part.startswith("preprocessing_") else arrays
+    added: dict[str, Stored] = {
+        "preprocessing": without_reference,
+        "inputs": {"offsets": np.zeros(1), "priors": np.ones(1)},
+        "levels": dict.fromkeys(("tested", "clinical", "shifts"), np.empty((0, 0))),
+    }
+    return arrays | added.get(part.partition("_")[0], {})
 
 
 def _details_from_1(details: pd.DataFrame, run: Stored, read: Callable[[str], Stored]) -> pd.DataFrame:
@@ -60,7 +69,11 @@ def _details_from_1(details: pd.DataFrame, run: Stored, read: Callable[[str], St
 
 _MIGRATIONS = {
     1: Migration(
-        _record_from_1, _arrays_from_1, _details_from_1, ("others", "activities", "activity_weights"), "migrate_from_1"
+        _record_from_1,
+        _arrays_from_1,
+        _details_from_1,
+        ("others", "activities", "activity_weights", "tests", "panel", "replication"),
+        "migrate_from_1",
     )
 }
 

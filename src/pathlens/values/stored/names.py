@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any, TypeVar, get_args, get_type_hints
 
 from pathlens.values.cohort import Covariate
+from pathlens.values.design import Tests
 from pathlens.values.fitted import Fitted, HeldOut, Levels, Preprocessing, Routes, Weights
 from pathlens.values.graphs import Topology
 from pathlens.values.knowledge import Source
@@ -17,35 +18,42 @@ from pathlens.values.network import Importances
 from pathlens.values.options import adapter
 from pathlens.values.question import Question
 from pathlens.values.reading import Reading
-from pathlens.values.run import Evaluation, Layer, RunInfo, Score
+from pathlens.values.run import Layer, RunInfo
 from pathlens.values.settings import Settings
 from pathlens.values.survival import Curve, Survival
+from pathlens.values.validation import Evaluation, Panel, Replication, Score, Site, Term
 
 Value = TypeVar("Value")
 
 STORED: dict[type, str] = {
     Source: "id database species release checksum namespaces pathways annotations interactions depth",
-    RunInfo: """name uid created version method design rows_tested findings steered
+    RunInfo: """name uid created version method design paired adjusted_for rows_tested findings steered
         target kind classes covariates matrices censored group_column features_given
-        features_used sources question reading settings layers models cv test absent absent_share supported head_flow
+        features_used sources question reading settings layers models cv test
+        sites replication panel absent absent_share supported head_flow
         rand_by_importance rand_by_de_score""",
     Covariate: "name kind levels",
     Question: "target outcome positive contrast time event time_unit horizon covariates group batch site where",
-    Reading: "layout quantity id_column sample_column rows zeros keep_flagged duplicates worksheet",
-    Settings: """model preset seed folds ensemble permutations baselines device scheduler scale normalisation
-        min_detected preparation layers layering heads initial_spread background adjustment min_genes max_genes
-        min_measured edges unmeasured convolution blocks readout norm_epsilon standardise epochs patience halve_at
-        validation final_validation balance batch_size learning_rate weight_decay dropout""",
+    Reading: "layout quantity id_column sample_column rows zeros decimal keep_flagged duplicates worksheet",
+    Settings: """model preset seed folds ensemble permutations baselines panel align device scheduler scale
+        normalisation min_detected preparation layers layering heads initial_spread background adjustment min_genes
+        max_genes min_measured edges unmeasured convolution blocks readout norm_epsilon standardise epochs patience
+        halve_at validation final_validation balance batch_size learning_rate weight_decay dropout""",
     Layer: "inputs outputs edges",
     Evaluation: "samples patients scores verdict confusion",
     Score: "model metric value low high",
+    Site: "name evaluation",
+    Replication: "molecules molecules_replicated findings findings_replicated",
+    Panel: "molecules covariates intercepts formula by_size cv test",
+    Term: "id name chosen fill low high weights",
     Survival: "hazard_ratio low high p curves",
     Curve: "group times survival low high at_risk",
     Preprocessing: "linear normalisation level fill middle reach centre weight counts anchors reference reference_sd",
     Weights: "parameters means variances",
-    Fitted: "blocks inputs background sharpness=inverse_temperature centre spread=sd",
+    Fitted: "blocks inputs background sharpness=inverse_temperature offsets priors centre spread=sd",
     HeldOut: "folds predictions losses",
-    Levels: "logs",
+    Levels: "logs tested clinical shifts",
+    Tests: "fold_change t ordinary_p z by_detection tests draws",
     Importances: "importance spread adjusted direction flow head_flow",
     Routes: "shares",
     Topology: "starts sources targets directed member_nodes member_inputs unit_graphs",

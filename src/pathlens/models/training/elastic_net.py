@@ -1,0 +1,87 @@
+"""The elastic net (Zou and Hastie 2005) for every loss, by coordinate descent as in glmnet (Friedman et al. 2010)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pathlens.models.compute.jit import inner, kernel
+from pathlens.models.training.objective import Loss, loss_and_gradient, measure
+from pathlens.values.arrays import Bools, Floats
+
+_LASSO = 0.5
+"""The share of the penalty that is on absolute values."""
+_STEPS = 0.6 ** np.arange(1, 11)
+"""Penalties, as shares of the least one that keeps every measurement out."""
+_ENTERING = 200
+"""The most measurements that are tried anew at once."""
+
+
+@inner
+def _curvatures(loss: int, slopes: Floats, targets: Floats, output: int) -> Floats:
+    """Of the loss in each sample's output, from its slopes there."""
+    curvatures = np.empty(len(slopes))
+    for sample in range(len(slopes)):
+        weight = 1 / len(slopes) if loss == Loss.COX else targets[sample, 1] / len(slopes)
+        expected = slopes[sample] / weight + (targets[sample, 1] if loss == Loss.COX else targets[sample, 0] == output)
+        own = 1.0 if loss == Loss.SQUARES else expected if loss == Loss.COX else expected * (1 - expected)
+        curvatures[sample] = weight * max(own, 0.02)
+    return curvatures
+
+
+@kernel
+def _descend(
+    loss: int, columns: Floats, targets: Floats, lasso: Floats, ridge: Floats, coefficients: Floats, outputs: Floats
+) -> None:
+    """Improve ``coefficients[column, output]`` of ``columns[column, sample]``, and the ``outputs`` with them."""
+    gradients, count = np.empty_like(outputs), outputs.shape[1]
+    for _ in range(60):
+        largest = 0.0
+        for output in range(1 if count == 2 else 0, count):  # Of two classes, the first stays at zero.
+            loss_and_gradient(loss, outputs, targets, gradients)
+            slopes = gradients[:, output].copy()
+            curvatures = _curvatures(loss, slopes, targets, output)
+            for at in range(len(columns)):
+                column, old = columns[at], coefficients[at, output]
+                slope = np.dot(column, slopes)
+                if old == 0 and abs(slope) <= lasso[at]:
+                    continue
+                bent = curvatures * column
+                curvature = np.dot(bent, column)
+                pull = curvature * old - slope
+                step = np.sign(pull) * max(abs(pull) - lasso[at], 0.0) / (curvature + ridge[at]) - old
+                coefficients[at, output] += step
+                largest = max(largest, curvature * step * step)
+                for sample in range(len(slopes)):
+                    slopes[sample] += step * bent[sample]
+                    outputs[sample, output] += step * column[sample]
+        if largest < 1e-6:
+            break
+
+
+def elastic_net_path(loss: Loss, x: Floats, targets: Floats, *, outputs: int, covariates: int) -> Iterator[Floats]:
+    """Coefficients ``[1 + feature, output]`` for ever weaker penalties. The last ``covariates`` are nearly free."""
+    coefficients, fitted = np.zeros((1 + x.shape[1], outputs)), np.zeros((len(x), outputs))
+    is_free = np.ones(len(coefficients), bool)
+    is_free[1 : len(is_free) - covariates] = False
+
+    def improve(kept: Bools, penalty: float) -> Floats:
+        """Those coefficients; it gives how much each measurement that is still out would gain."""
+        columns, own = np.vstack([np.ones(len(x)), x[:, kept[1:]].T]), coefficients[kept]
+        lasso, ridge = (np.where(is_free[kept], free, penalty * share) for free, share in shares)
+        ridge[0] /= 100
+        _descend(int(loss), np.ascontiguousarray(columns), targets, lasso, ridge, own, fitted)
+        coefficients[kept] = own
+        slopes = np.abs(x.T @ measure(loss, fitted, targets)[1].astype(x.dtype)).max(1)
+        return np.where(is_free | coefficients.any(1), 0, np.append(0, slopes))
+
+    shares = (0, _LASSO), (1 / len(x), 1 - _LASSO)
+    slopes = improve(is_free, 0)
+    for penalty in slopes.max() / _LASSO * _STEPS:
+        for _ in range(5):
+            entering = np.flatnonzero(slopes > 1.01 * _LASSO * penalty)
+            kept = is_free | coefficients.any(1)
+            kept[entering[np.argsort(-slopes[entering])[:_ENTERING]]] = True
+            slopes = improve(kept, penalty)
+            if slopes.max() <= 1.01 * _LASSO * penalty:
+                break
+        yield coefficients.copy()

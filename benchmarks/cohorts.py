@@ -91,7 +91,10 @@ def ablations():
         )
         row(
             variant,
-            *(roc_auc(split, cross_validate(variant, learner, split, final=False).predicted) for learner, split in pairs),
+            *(
+                roc_auc(split, cross_validate(variant, learner, split, final=False).predicted)
+                for learner, split in pairs
+            ),
         )
 
 

@@ -3,10 +3,8 @@
 import re
 from pathlib import Path
 
-import pytest
-
 import pathlens
-from examples import GENES, PLANTED, QUICK, cypher, planted_cohort, score
+from examples import GENES, PLANTED, cypher, score
 
 ROOT = Path(__file__).parents[2]
 DOCS = "".join(path.read_text() for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))])

@@ -1,7 +1,5 @@
 """Our own arithmetic against scipy, statsmodels and scikit-learn."""
 
-from pathlens.models.training.calibration import fit_calibration
-from pathlens.models.training.elastic_net import elastic_net_path
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -12,6 +10,8 @@ from statsmodels.stats.multitest import multipletests
 
 from pathlens.models.statistics import biomarkers
 from pathlens.models.statistics.survival import Halves
+from pathlens.models.training.calibration import fit_calibration
+from pathlens.models.training.elastic_net import elastic_net_path
 from pathlens.models.training.linear import fit_linear
 from pathlens.models.training.objective import Loss, measure, predictions
 from pathlens.models.validation.metrics import concordance, metrics, resampled, score_models

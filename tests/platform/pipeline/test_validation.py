@@ -132,7 +132,7 @@ def test_a_panel_is_stored_and_predicts_from_its_rows_by_its_formula(reactome):
     with pytest.raises(InputError, match="lacks APOB of the panel"):
         run.predict(2 ** NEW.drop("APOB"), panel=3)
     with pytest.raises(InputError, match="--align"):
-        run.predict(2 ** (NEW.loc[PLANTED] - 3))
+        run.predict(2 ** (NEW.loc[PLANTED] - 2))
 
 
 def test_a_panel_is_chosen_within_folds_and_not_for_a_difference_in_loading(reactome):

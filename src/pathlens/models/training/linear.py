@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import islice
+
 import numpy as np
 from scipy.optimize import minimize
 
@@ -59,7 +60,12 @@ def in_own_span(x: Floats, new: Floats, covariates: int) -> tuple[Floats, Floats
 
 
 def best_on_path(
-    loss: Loss, path: Callable[[Floats, Floats], Iterator[Floats]], x: Floats, targets: Floats, strata: Ints, groups: Ints
+    loss: Loss,
+    path: Callable[[Floats, Floats], Iterator[Floats]],
+    x: Floats,
+    targets: Floats,
+    strata: Ints,
+    groups: Ints,
 ) -> Floats:
     """The coefficients at the penalty that cross-validation within ``x`` chooses."""
     folds = assign_folds(strata, groups, min(3, len(set(groups))), (0,))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from scipy import special
 
 from pathlens.errors import InputError, listing
 from pathlens.models.training.preprocessing import distances, fit_preprocessing, logged, looks_linear, prepare
@@ -101,15 +102,17 @@ def _check_strange(preprocessing: Preprocessing, values: Floats, strange: Ints, 
 
 
 def check_level(trained: Floats, new: Floats, origin: str) -> None:
-    """Refuse a cohort that lies higher or lower throughout than nearly any training sample.
+    """Refuse a cohort that lies higher or lower throughout than the training samples.
 
     It is for a model that does not bring samples to one level. Both are ``[sample, feature]``, in SD.
     """
-    old, level = np.median(trained, axis=1), np.median(np.median(new, axis=1))
-    (low, high), margin = np.quantile(old, [0.02, 0.98]), 3 * old.std() / np.sqrt(len(new)) + 0.1
-    if not low - margin <= level <= high + margin:
+    old, levels = np.median(trained, axis=1), np.median(new, axis=1)
+    level, beyond = np.median(levels), max((levels < old.min()).sum(), (levels > old.max()).sum())
+    # A cohort of one small class may well have a few samples beyond the training range.
+    are_many = special.bdtrc(beyond - 1, len(new), max(0.15, 3 / len(old))) < 0.001
+    if are_many or not old.min() - 3 * old.std() <= level <= old.max() + 3 * old.std():
         raise InputError(
-            f"{origin} lies {'higher' if level > high else 'lower'} throughout than the training samples, by "
+            f"{origin} lies {'higher' if level > np.median(old) else 'lower'} throughout than the training samples, by "
             f"{abs(level - np.median(old)):.1f} SD, and this model cannot tell that from biology. Bring it to "
             "their level; or, if it has a like mix of classes, pass --align."
         )

@@ -1,6 +1,5 @@
 """Models that know no pathways, on the same folds and inputs as the one that does."""
 
-from pathlens.models.training.elastic_net import elastic_net_path
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -13,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from pathlens.errors import InputError
 from pathlens.models.compute.parallel import in_threads
+from pathlens.models.training.elastic_net import elastic_net_path
 from pathlens.models.training.linear import apply_linear, best_on_path, fit_linear, in_own_span, ridge_path
 from pathlens.models.training.objective import Loss, predictions, residuals
 from pathlens.models.training.preprocessing import CLINICAL, observed

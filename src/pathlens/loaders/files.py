@@ -1,5 +1,7 @@
 """Open users' files: plain, gzipped, or many in a folder or archive."""
 
+import gzip
+import re
 import tarfile
 import tempfile
 import zipfile
@@ -17,7 +19,7 @@ MAX_BYTES = 1 << 30
 MAX_MEMBERS = 100_000
 
 
-def _read_within_limit(stream: IO[bytes], path: Path, used: int = 0) -> bytes:
+def _read_within_limit(stream: IO[bytes] | gzip.GzipFile, path: Path, used: int = 0) -> bytes:
     # Large content waits in a temporary file, so that refusing it does not first cost as much memory as the limit.
     with tempfile.SpooledTemporaryFile(max_size=MAX_BYTES // 4) as content:
         while chunk := stream.read(1 << 20):
@@ -33,6 +35,8 @@ def _too_large(path: Path) -> InputError:
 
 
 def check_file(path: Path) -> None:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; expected a file.")
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
     if path.stat().st_size > MAX_BYTES:
@@ -51,26 +55,40 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"{path} could not be read: {error}") from None
 
 
+def as_utf8(content: bytes, origin: object) -> bytes:
+    """Text as Excel saves it too: its "CSV" is Windows-1252, and its "Unicode text" is UTF-16."""
+    if content.isascii():
+        return content
+    from charset_normalizer import from_bytes
+
+    # Tables are not prose, so no share of digits and signs is too high.
+    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    if text is None:
+        raise InputError(f"{origin} is not text in UTF-8, UTF-16 or Windows-1252. Save it as 'CSV UTF-8'.")
+    return str(text).encode()
+
+
 def read_text(path: Path) -> str:
-    try:
-        return read_bytes(path).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as such.") from None
+    return as_utf8(read_bytes(path), path).decode()
 
 
 def is_archive(path: Path) -> bool:
     return path.name.lower().endswith((".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz"))
 
 
-def members_of(path: Path) -> Iterator[tuple[str, bytes]]:
-    """The name and content of each visible file in a folder or archive. No member's name is used as a path."""
+def members_of(path: Path, pattern: str = "") -> Iterator[tuple[str, bytes]]:
+    """The name and unpacked content of each visible file in a folder or archive, or of those that match a ``pattern``.
+
+    No member's name is used as a path.
+    """
     used = 0
     try:
-        for name, stream in _streams(path):
+        for name, stream in _streams(path, re.compile(pattern, re.IGNORECASE)):
             if not Path(name).name.startswith("."):
-                content = _read_within_limit(stream, path, used)
+                unpacked = gzip.GzipFile(fileobj=stream, mode="rb") if name.endswith(".gz") else stream
+                content = _read_within_limit(unpacked, path, used)
                 used += len(content)
-                yield name, content
+                yield name.removesuffix(".gz"), content
     except (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise InputError(f"{path} could not be read: {error}") from None
 
@@ -84,23 +102,25 @@ def _check_listing(path: Path, sizes: Iterable[int]) -> None:
             raise _too_large(path)
 
 
-def _streams(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
+def _streams(path: Path, wanted: re.Pattern[str]) -> Iterator[tuple[str, IO[bytes]]]:
     if path.is_dir():
         files = sorted(islice(filter(Path.is_file, path.rglob("*")), MAX_MEMBERS + 1))
-        _check_listing(path, (file.stat().st_size for file in files))
-        for file in files:
-            with pa.input_stream(file, compression="gzip" if file.suffix == ".gz" else None) as stream:
-                yield str(file.relative_to(path)).removesuffix(".gz"), stream
+        names = [file.relative_to(path).as_posix() for file in files]
+        # The alignments beside a sample's counts are large, and are never opened.
+        _check_listing(path, ((path / name).stat().st_size if wanted.search(name) else 0 for name in names))
+        for name in filter(wanted.search, names):
+            with (path / name).open("rb") as stream:
+                yield name, stream
     elif path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as zipped:
             _check_listing(path, (entry.file_size for entry in zipped.infolist()))
             for entry in zipped.infolist():
-                if not entry.is_dir():
-                    with zipped.open(entry) as stream:
-                        yield entry.filename, stream
+                if not entry.is_dir() and wanted.search(entry.filename):
+                    with zipped.open(entry) as content:
+                        yield entry.filename, content
     else:
         with tarfile.open(path) as archive:
             _check_listing(path, (member.size for member in archive))
             for member in archive:
-                if member.isfile() and (stream := archive.extractfile(member)):
-                    yield member.name, stream
+                if member.isfile() and wanted.search(member.name) and (extracted := archive.extractfile(member)):
+                    yield member.name, extracted

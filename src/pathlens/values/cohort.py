@@ -1,5 +1,6 @@
 """A user's measurements and outcome."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
@@ -8,6 +9,7 @@ import numpy as np
 from pathlens.values.arrays import Bools, Floats, Ints
 
 Kind = Literal["classes", "number", "time"]
+Scale = Literal["auto", "linear", "log"]
 LEAST_PATIENTS = 10
 """For a number or a survival time."""
 
@@ -37,10 +39,19 @@ class Matrix:
     samples: tuple[str, ...]
     values: Floats
     dropped: tuple[tuple[str, str], ...] = ()
-    scale: Literal["auto", "linear", "log"] = "auto"
+    scale: Scale = "auto"
 
     def transposed(self) -> Self:
         return replace(self, features=self.samples, samples=self.features, values=self.values.T)
+
+    def without(self, reasons: Mapping[int, str]) -> Self:
+        """Without the rows that have a reason, which join those dropped."""
+        dropped = [(self.features[row], why) for row, why in reasons.items() if why]
+        if not dropped:
+            return self
+        kept = [row for row in range(len(self.features)) if not reasons.get(row)]
+        features = tuple(self.features[row] for row in kept)
+        return replace(self, features=features, values=self.values[kept], dropped=(*self.dropped, *dropped))
 
     def of_samples(self, columns: Ints | list[int]) -> Self:
         return replace(self, samples=tuple(self.samples[column] for column in columns), values=self.values[:, columns])

@@ -5,7 +5,7 @@ import pytest
 from examples import planted_cohort
 from pathlens.errors import InputError
 from pathlens.loaders.cohort.join import read_cohort
-from pathlens.loaders.cohort.sheets import match_samples
+from pathlens.loaders.cohort.sample_names import match_samples
 from pathlens.values.options import take
 from pathlens.values.question import Question
 

@@ -8,6 +8,7 @@ from hypothesis import given, settings, strategies as st
 
 from pathlens.errors import InputError
 from pathlens.loaders.tables.matrix import read_matrix
+from pathlens.values.reading import Reading
 
 CLEAN = "id,A,B,C\nCD14,1.5,,3\nC4A;C4B,1200.25,5,-6e-1\n"
 VALUES = [[1.5, np.nan, 3], [1200.25, 5, -0.6]]
@@ -24,6 +25,13 @@ VARIANTS = {
     "R header": CLEAN.removeprefix("id,").replace(",,", ",NA,"),
     "trailing separators": CLEAN.replace("3\n", "3,\n").replace("-1\n", "-1,\n"),
     "row numbers": ",id,A,B,C\n0,CD14,1.5,NaN,3\n1,C4A;C4B,1200.25,5,-0.6\n",
+    "old Mac": CLEAN.replace("\n", "\r"),
+    "comments": "# Made by: the core facility\n" * 70 + CLEAN + "# The end\n",
+    "a comment, then a header like one": "# From biom\n#" + CLEAN,
+    "a comment as wide as the table": "# plasma, log2, batch 2, May\n" + CLEAN,
+    "spaces": CLEAN.replace(",,", ",NA,").replace(",", " "),
+    "a description first": "about,id,A,B,C\nan antigen,CD14,1.5,,3\na complement,C4A;C4B,1200.25,5,-0.6\n",
+    "a row of classes": CLEAN.replace("\nCD14", "\nclass,ill,well,ill\nCD14"),
     "labels last": "A,B,C,id\n1.5,,3,CD14\n1200.25,5,-0.6,C4A;C4B\n",
     "a column of text": "id,about,A,B,C\nCD14,antigen,1.5,Filtered,3\nC4A;C4B,complement,1200.25,5,-0.6\n",
 }
@@ -43,10 +51,11 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, variant):
     [
         (b"", "holds no table"),
         (b"id,A\n", "holds no table"),
-        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (b"id,A\n\x81\x8d,1\n\x90", "not text in UTF-8"),
         (b"id,A,B\nX,1,2\nY,1\nZ,3,4\n", "line 3.*expected 3 fields, found 2"),
         (b"id,A,B\nX,1,2\nY,oops,3\nZ,3,4\n", "row 'Y', column 'A'.*'oops'"),
-        (b"id\tA\tB\nX\t1,234\t2\nY\t5,678\t3\n", "decimals or thousands"),
+        (b"id\tA\tB\nX\t1,234\t2\nY\t5,678\t3\n", "decimals or thousands.*--decimal"),
+        (b"id;A;B\nX;1.234;987\nY;5.678;3\n", "decimals or thousands.*--decimal"),
         (b"id,A,B\nX,a,b\nY,c,d\n", "holds no numbers"),
         (b"id,A,B\nX,1,2\nY,3,-Inf\n", "row 'Y', column 'B'.*-inf"),
         (b"id,A,a\nX,1,2\nY,3,4\n", "several samples named A, a"),
@@ -67,6 +76,45 @@ def test_numbers_survive_any_separator(tmp_path, values, marks):
     frame = pd.DataFrame([*values, [0.5] * 3], columns=list("ABC")).rename(index=lambda row: f"G{row}")
     frame.to_csv(tmp_path / "matrix.txt", sep=marks[0], decimal=marks[1])
     np.testing.assert_array_equal(read_matrix(tmp_path / "matrix.txt").values, frame.to_numpy())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_text_is_read_as_excel_saves_it(tmp_path, encoding):
+    (tmp_path / "m.txt").write_bytes("id\tsévère\tGröße 5 µl\r\nCD14\t1\t2\r\n".encode(encoding))
+    assert read_matrix(tmp_path / "m.txt").samples == ("sévère", "Größe 5 µl")
+
+
+@pytest.mark.parametrize(
+    ("cells", "decimal", "expected"),
+    [
+        (["1.234", "987"] * 10, "auto", [1234, 987]),
+        (["1,234", "987"] * 10, "auto", [1234, 987]),
+        (["1.234.567", "1.234"], "auto", [1234567, 1234]),
+        (["1 234 567", "12"], "auto", [1234567, 12]),
+        (["9,123", "512,351"], "auto", [9.123, 512.351]),
+        (["9.123", "512.351"], "auto", [9.123, 512.351]),
+        (["1.234", "987", "2.5"], "auto", [1.234, 987]),
+        (["1.234", "987"], "point", [1.234, 987]),
+        (["1.234", "12"], "comma", [1234, 12]),
+        (["1,234", "987"], "comma", [1.234, 987]),
+    ],
+)
+def test_a_mark_before_three_digits_is_read_by_the_numbers_beside_it(tmp_path, cells, decimal, expected):
+    (tmp_path / "m.csv").write_text("id;A\n" + "".join(f"G{row};{cell}\n" for row, cell in enumerate(cells)))
+    assert read_matrix(tmp_path / "m.csv", Reading(decimal=decimal)).values[:2, 0].tolist() == expected
+
+
+def test_a_workbooks_numbers_are_never_thousands(tmp_path):
+    pd.DataFrame({"A": [1.234, 987]}, ["CD14", "ALB"]).to_excel(tmp_path / "m.xlsx")
+    assert read_matrix(tmp_path / "m.xlsx").values.tolist() == [[1.234], [987]]
+
+
+def test_the_limit_of_cells_holds_for_any_line_end(tmp_path, monkeypatch):
+    monkeypatch.setattr("pathlens.loaders.tables.delimited.MAX_CELLS", 100)
+    for end in ("\n", "\r", "\r\n"):
+        (tmp_path / "m.tsv").write_bytes(f"id\tA\tB{end}".encode() * 40)
+        with pytest.raises(InputError, match="cells, which is the limit"):
+            read_matrix(tmp_path / "m.tsv")
 
 
 def test_a_frame_may_have_its_labels_in_the_index_or_a_column():

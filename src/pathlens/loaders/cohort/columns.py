@@ -7,12 +7,11 @@ import numpy as np
 
 from pathlens.errors import InputError, listing
 from pathlens.loaders.tables.numbers import read_numbers
-from pathlens.loaders.tables.table import MISSING, Table, canonical
+from pathlens.loaders.tables.table import MISSING, NUMBER, Table, canonical
 from pathlens.progress import note
 from pathlens.values.arrays import Floats
 
 _WHOLE = re.compile(r"([+-]?\d+)[.,]0+")
-_NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[\d.,' ]*\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
 _STAGE = re.compile(
     r"(?:(?:stage|grade) ?)?(0|iv|i{1,3})(?:[a-c]\d?|s)?(?: ?nos)?|(?:stage|grade|g) ?(\d)[a-c]?\d?|(\d)[a-c]\d?"
 )
@@ -49,7 +48,7 @@ def ordered(labels: set[str]) -> list[str]:
 def is_numeric(sheet: Table, index: int) -> bool:
     """Whether most of the column's values are numbers."""
     cells = [cell for cell in categories(sheet, index) if cell]
-    return 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > len(cells)
+    return 2 * sum(bool(NUMBER.fullmatch(cell)) for cell in cells) > len(cells)
 
 
 def numbers(sheet: Table, index: int) -> Floats:

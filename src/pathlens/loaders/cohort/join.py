@@ -18,13 +18,15 @@ from pathlens.loaders.cohort.patients import (
     read_sites,
     replicate_stems,
 )
-from pathlens.loaders.cohort.sheets import locate, match_samples, name_columns, read_sheet, share_named, tcga_patient
+from pathlens.loaders.cohort.sample_names import match_samples, tcga_patient
+from pathlens.loaders.cohort.sheets import locate, name_columns, read_sheet, share_named
 from pathlens.loaders.genes.identifiers import UNKNOWN, why_unmatched
+from pathlens.loaders.tables.axes import names_molecules
 from pathlens.loaders.tables.formats import Sheets, Tabular
 from pathlens.loaders.tables.matrix import read_matrix
 from pathlens.loaders.tables.table import Table, canonical
 from pathlens.progress import note
-from pathlens.values.arrays import Floats, Ints
+from pathlens.values.arrays import Bools, Floats, Ints
 from pathlens.values.cohort import Cohort, Covariate, Matrix
 from pathlens.values.question import Question
 from pathlens.values.reading import Reading
@@ -44,19 +46,14 @@ def read_cohort(
 ) -> Cohort:
     """The samples that all tables have and whose outcome is given, sorted by name.
 
-    ``also`` are further matrices by name. Given ``covariates`` are encoded as an earlier cohort's were. A
-    ``lenient`` reading, for a test cohort, does without a column of patients that the sheet lacks.
+    Without ``samples``, the matrix is its own sheet. ``also`` are further matrices by name. Given ``covariates`` are
+    encoded as an earlier cohort's were. A ``lenient`` reading, for a test cohort, does without the columns of patients,
+    batches and sites that the sheet lacks.
     """
     sheet = read_sheet(
         matrix if samples is None else samples, reading, question.target or (question.time or "").partition(",")[0]
     )
-    if (
-        lenient
-        and question.group
-        and canonical(question.group) != NONE
-        and sheet.first_of(canonical(question.group)) is None
-    ):
-        question = replace(question, group=None)
+    question = _as_far_as_given(question, sheet) if lenient else question
     kept = meets(sheet, question.where)
     outcome, has_outcome = read_outcome(sheet, question)
     covariates = describe_covariates(sheet, question.covariates) if covariates is None else covariates
@@ -107,9 +104,9 @@ def read_cohort(
         )
     order = np.array([sheet_rows[column][0] for column in usable])
     outcome, named = outcome.of_samples(order), of_outcome | {each.name for each in covariates}
-    batches = () if lenient else read_batches(sheet, question.batch, named, order)
-    if question.site is not None and not lenient:
-        sites = read_sites(sheet, question.site, order)
+    batches = read_batches(sheet, question.batch, named, order)
+    if question.site is not None:
+        sites = read_sites(sheet, question.site, order, lenient)
         if sites.name in named:
             raise InputError(f"{sites.name!r} is the outcome or a covariate. With --site, it must be neither.")
         batches = (sites, *(each for each in batches if each.name != sites.name))
@@ -143,6 +140,14 @@ def read_cohort(
     )
 
 
+def _as_far_as_given(question: Question, sheet: Table) -> Question:
+    def given(name: str | None) -> str | None:
+        return name if name and (canonical(name) == NONE or sheet.named(name.strip())) else None
+
+    batch = given(question.batch) or (question.batch and (",".join(filter(given, question.batch.split(","))) or NONE))
+    return replace(question, group=given(question.group), batch=batch, site=given(question.site))
+
+
 def aligned(matrices: list[Matrix]) -> list[Matrix]:
     """The matrices on the samples that all of them have, in the first one's order."""
     if len(matrices) == 1:
@@ -163,22 +168,24 @@ def aligned(matrices: list[Matrix]) -> list[Matrix]:
 
 def _without_facts(matrix: Matrix, sheet: Table, rows: Ints, named: set[str]) -> Matrix:
     """A table that is both matrix and sheet has the outcome and other facts among its rows, where they must not be."""
-    is_sheet, left_out = set(matrix.features) <= set(sheet.header), {}
-    keys = {canonical(name): name for name in named}
+    titles, keys = set(sheet.header), {canonical(name): name for name in named}
+    is_sheet, left_out = set(matrix.features) <= titles, {}
+    are_counts = _is_whole(matrix.values[:: max(1, len(matrix.features) // 100)]).mean() > 0.5
     for row, label in enumerate(matrix.features):
         if (name := keys.get(canonical(label))) and (is_sheet or _holds(sheet, name, rows, matrix.values[row])):
             left_out[row] = "a column of the design"
-        elif is_sheet and why_unmatched(label) == UNKNOWN:
-            left_out[row] = "a column of the sheet that names no molecule"
-    if not left_out:
-        return matrix
-    kept = [row for row in range(len(matrix.features)) if row not in left_out]
-    if not kept:
+        elif label in titles and not names_molecules([label]):
+            # AGE, ER and PR are also former names of genes. Whole numbers among measurements give them away.
+            is_fact = why_unmatched(label) == UNKNOWN or (not are_counts and _is_whole(matrix.values[row]))
+            if is_fact and (is_sheet or _holds(sheet, label, rows, matrix.values[row])):
+                left_out[row] = "a column of the sheet that names no molecule"
+    if len(left_out) == len(matrix.features):
         raise InputError(f"No column of {matrix.origin} names a molecule: {listing(matrix.features)}.")
-    dropped = (*matrix.dropped, *((matrix.features[row], why) for row, why in left_out.items()))
-    return replace(
-        matrix, features=tuple(matrix.features[row] for row in kept), values=matrix.values[kept], dropped=dropped
-    )
+    return matrix.without(left_out)
+
+
+def _is_whole(values: Floats) -> Bools:
+    return np.asarray(~(values % 1 > 0).any(-1))
 
 
 def _holds(sheet: Table, name: str, rows: Ints, values: Floats) -> bool:

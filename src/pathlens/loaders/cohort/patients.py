@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from pathlens.errors import InputError, listing
 from pathlens.loaders.cohort import columns
-from pathlens.loaders.cohort.sheets import tcga_patient
+from pathlens.loaders.cohort.sample_names import tcga_patient
 from pathlens.loaders.tables.table import Table, canonical
 from pathlens.progress import note
 from pathlens.values.arrays import Floats, Ints
@@ -114,9 +114,11 @@ def read_batches(sheet: Table, asked: str | None, taken: set[str], rows: Ints) -
     return tuple(batches)
 
 
-def read_sites(sheet: Table, asked: str, rows: Ints) -> Batch:
-    """Of those ``rows``. Sites are batches that are also left out in turn."""
+def read_sites(sheet: Table, asked: str, rows: Ints, lenient: bool) -> Batch:
+    """Of those ``rows``. Sites are batches that are also left out in turn, unless the reading is ``lenient``."""
     sites = replace(read_batches(sheet, sheet.header[sheet.find(asked)], set(), rows)[0], is_site=True)
+    if lenient:
+        return replace(sites, is_site=False)
     if "" in sites.levels:
         raise InputError(
             f"{(sites.numbers == sites.levels.index('')).sum():,} samples have no {sites.name!r} in {sheet.origin}. "

@@ -1,29 +1,31 @@
 """Read sample sheets, and find each sample of a matrix in them."""
 
-import re
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from pathlens.errors import InputError, listing
+from pathlens.loaders.cohort.own_sheet import as_sheet
+from pathlens.loaders.cohort.sample_names import Matches, match_parts, match_samples
+from pathlens.loaders.tables import axes
 from pathlens.loaders.tables.formats import Sheets, read_table
-from pathlens.loaders.tables.table import MISSING, Table, canonical
+from pathlens.loaders.tables.table import Table, canonical
 from pathlens.progress import note
 from pathlens.values.reading import Reading
 
-_BARCODE = re.compile(r"(tcga[-._]\w\w[-._]\w{4})(?:[-._](\d\d)[a-z]?(?:[-._].*)?)?")
-_TOOL_PREFIX = re.compile(r"\[\d+\] |(lfq )?intensity |ibaq ")
-_EXTENSIONS = re.compile(r"(\.(raw|d|mzml|mzxml|wiff2?|dia|htrms|mgf|bam|cel|fastq|gz))+$")
+_MOST_COLUMNS = 8
+_FEWEST = 0.05
+"""The share of samples that must match. Fewer may do so by chance, as ages match Entrez ids."""
 
 
 def read_sheet(given: Sheets, reading: Reading, column: str | None = None) -> Table:
     """One sheet, or several joined on a column that they share, as cBioPortal's patients and samples are."""
     parts = given if isinstance(given, list | tuple) else [given]
-    return reduce(_joined, [read_table(part, sheet=True, column=column, worksheet=reading.worksheet) for part in parts])
+    tables = [read_table(part, sheet=True, column=column, reading=reading) for part in parts]
+    return reduce(_joined, [as_sheet(table, reading, column) for table in tables])
 
 
 def _joined(one: Table, other: Table) -> Table:
@@ -44,90 +46,107 @@ def _joined(one: Table, other: Table) -> Table:
         rows = keys[1 - lead].get_indexer(keys[lead])
         added = [index for index, name in enumerate(right.header) if left.first_of(canonical(name)) is None]
         note(f"Joined {right.origin} to {left.origin} on {one.header[indexes[0]]!r}: {(rows >= 0).sum():,} rows match.")
-        return Table(
-            f"{one.origin} with {other.origin}",
+        return replace(left, origin=f"{one.origin} with {other.origin}").with_text(
             (*left.header, *(right.header[index] for index in added)),
             (*left.columns, *(right.columns[index].take(pa.array(rows, mask=rows < 0)) for index in added)),
         )
     raise InputError(f"{one.origin} and {other.origin} share no column of ids on which to join them.")
 
 
-def _run_name(name: str) -> str:
-    """Without the folder, extension and prefix that a tool adds, and with punctuation as R rewrites it."""
-    name = _EXTENSIONS.sub("", re.split(r"[\\/]", _TOOL_PREFIX.sub("", canonical(name), 1).rstrip("\\/"))[-1])
-    return re.sub(r"^x(?=\d)", "", re.sub(r"[-. ]", ".", name))
-
-
-def _tcga_sample(name: str) -> str:
-    match = _BARCODE.fullmatch(canonical(name))
-    return re.sub(r"\W|_", "-", f"{match[1]}-{match[2]}") if match and match[2] else ""
-
-
-def tcga_patient(name: str, *, tumours_only: bool = False) -> str:
-    """The patient in a TCGA barcode. Sample types from 10 up are normal tissue."""
-    match = _BARCODE.fullmatch(canonical(name))
-    return re.sub(r"\W|_", "-", match[1]) if match and not (tumours_only and int(match[2] or 0) >= 10) else ""
-
-
-def _tcga_row(name: str) -> str:
-    return "" if _tcga_sample(name) else tcga_patient(name)
-
-
-_Key = Callable[[str], str]
-_LEVELS: tuple[tuple[_Key, _Key, bool], ...] = (
-    (canonical, canonical, False),
-    (_run_name, _run_name, False),
-    (_tcga_sample, _tcga_sample, True),
-    (lambda name: tcga_patient(name, tumours_only=True), _tcga_row, True),
-    (_tcga_row, lambda name: tcga_patient(name, tumours_only=True), True),
-)
-"""A sample's key, a sheet row's key, and whether samples may share a row: from the surest match down."""
-
-
-def match_samples(samples: Sequence[str], names: Sequence[str]) -> list[list[int]]:
-    """For each sample, the rows among ``names`` that surely mean it."""
-    matches: list[list[int]] = [[] for _ in samples]
-    barcodes = any(name[:4].lower() == "tcga" for name in samples)
-    for of_sample, of_row, shared in _LEVELS if barcodes else _LEVELS[:2]:
-        if all(matches):
-            break
-        rows: dict[str, list[int]] = {}
-        for row, name in enumerate(names):
-            if name.lower() not in MISSING:
-                rows.setdefault(of_row(name), []).append(row)
-        keys = list(map(of_sample, samples))
-        counts = Counter(keys)
-        for index, key in enumerate(keys):
-            if key and not matches[index] and (shared or counts[key] == 1):
-                matches[index] = rows.get(key, [])
-    return matches
-
-
-def name_columns(sheet: Table, reading: Reading) -> list[list[str]]:
+def name_columns(sheet: Table, reading: Reading) -> dict[int, list[str]]:
     """The columns that may name samples, those with fewer repeats first."""
     if reading.sample_column is not None and (index := sheet.first_of(canonical(reading.sample_column))) is not None:
-        return [sheet.text(index)]
-    texts = [sheet.text(index) for index in range(len(sheet.header))]
-    return sorted(texts, key=lambda names: -len(set(names)))[:8]
+        return {index: sheet.text(index)}
+    own = axes.name_column(sheet, replace(reading, id_column=None))
+    indexes = range(len(sheet.header)) if len(sheet.header) <= 1000 else axes.edges(sheet)
+    texts = {index: sheet.text(index) for index in sorted({own or 0, *indexes})}
+    ranked = sorted(texts, key=lambda index: (index != own, -len(set(texts[index]))))
+    return {index: texts[index] for index in ranked[:_MOST_COLUMNS]}
 
 
-def share_named(samples: Sequence[str], columns: list[list[str]]) -> float:
-    """The share of some samples that the best column names. Not a count: ages in a sheet also match Entrez ids."""
+def _count(matches: Matches) -> int:
+    return sum(map(bool, matches))
+
+
+def _matched(samples: Sequence[str], columns: dict[int, list[str]]) -> tuple[dict[int, Matches], bool]:
+    """The matches of each column that has enough, and whether those are only by parts of the names."""
+    for match in (match_samples, match_parts):
+        found = {
+            index: matches
+            for index, names in columns.items()
+            if _count(matches := match(samples, names)) >= max(1, int(_FEWEST * min(len(samples), len(names))))
+        }
+        if found:
+            break
+    return found, match is match_parts
+
+
+def share_named(samples: Sequence[str], columns: dict[int, list[str]]) -> float:
+    """The share of some samples that the best column names, or 0 if that may be chance."""
     some = samples[:: max(1, len(samples) // 300)]
-    return max(float(np.mean(list(map(bool, match_samples(some, names))))) for names in columns)
+    share = max(map(_count, _matched(some, columns)[0].values()), default=0) / len(some)
+    return share if share >= _FEWEST else 0
 
 
-def locate(samples: Sequence[str], origin: str, sheet: Table, reading: Reading) -> list[list[int]]:
-    """Each sample's rows in the sheet, by the column that names the most. Says what did not match."""
-    columns = name_columns(sheet, reading)
-    names, matches = max(
-        ((names, match_samples(samples, names)) for names in columns), key=lambda pair: sum(map(bool, pair[1]))
-    )
-    if sum(map(bool, matches)) < max(1, min(len(samples), len(names)) // 20):
-        raise InputError(
-            f"{origin} shares no sample with {sheet.origin}. The matrix has {listing(samples, 3)}; "
-            f"the sheet has {listing(names, 3)}."
+def _chosen(sheet: Table, found: dict[int, Matches], reading: Reading) -> int:
+    """The column that names the samples. Numbered samples match several, and only their titles tell those apart."""
+
+    def standing(index: int) -> int:
+        return axes.is_sample_name(sheet.header[index]) - axes.is_counter(sheet.header[index])
+
+    def disagree(one: int, other: int) -> bool:
+        return any(
+            own and more and not set(own) & set(more) for own, more in zip(found[one], found[other], strict=True)
         )
+
+    most = max(found, key=lambda index: (_count(found[index]), standing(index)))
+    rivals = [
+        index
+        for index, matches in found.items()
+        if index == most or (2 * _count(matches) >= _count(found[most]) and disagree(most, index))
+    ]
+    rivals = [index for index in rivals if standing(index) == max(map(standing, rivals))]
+    # Ages match numbered samples too, but they repeat.
+    rivals = [index for index in rivals if max(map(len, found[index])) == 1] or rivals[:1]
+    if standing(rivals[0]) < 0 and reading.sample_column is None and _are_row_numbers(sheet, rivals[0]):
+        rivals += [index for index in range(len(sheet.header)) if standing(index) > 0 and index not in found]
+    if len(rivals) > 1:
+        raise InputError(
+            f"{sheet.origin}: the samples may be named by {' or by '.join(_title(sheet, index) for index in rivals)}, "
+            "which differ. Name the right column with --sample-column."
+        )
+    if most != rivals[0] or (standing(most) < 0 and _are_row_numbers(sheet, most)):
+        note(f"{sheet.origin}: the samples are named by {_title(sheet, rivals[0])} (--sample-column).")
+    return rivals[0]
+
+
+def _are_row_numbers(sheet: Table, index: int) -> bool:
+    return all(cell.isdecimal() and int(cell) <= sheet.height for cell in sheet.text(index))
+
+
+def _title(sheet: Table, index: int) -> str:
+    return f"the column {sheet.header[index]!r} ({listing(sheet.text(index)[:3])}, ...)"
+
+
+def locate(samples: Sequence[str], origin: str, sheet: Table, reading: Reading) -> Matches:
+    """Each sample's rows in the sheet. Says what did not match."""
+    columns = name_columns(sheet, reading)
+    found, by_parts = _matched(samples, columns)
+    if not found:
+        raise InputError(
+            f"{origin} shares no sample with {sheet.origin}. The matrix has {listing(samples, 3)}; the sheet has "
+            f"{listing(next(iter(columns.values())), 3)}. If it names them in another column, pass --sample-column."
+        )
+    index = _chosen(sheet, found, reading)
+    names, matches = columns[index], found[index]
+    if sheet.header[index] == axes.ROW and len(samples) != len(names):
+        raise InputError(
+            f"{origin} and {sheet.origin} name no samples, and have {len(samples):,} and {len(names):,} rows. Add a "
+            "column of names to each."
+        )
+    if by_parts:
+        sample, rows = next(pair for pair in zip(samples, matches, strict=True) if pair[1])
+        note(f"Samples are matched to {sheet.origin} by a part of their names: {sample!r} is {names[rows[0]]!r}.")
     # An SDRF file has a row for each fraction of a sample.
     if sheet.first_of("source name") is None:
         for rows in matches:

@@ -1,8 +1,9 @@
 """Read CSV, TSV and their like into a table of text."""
 
 import csv
-import io
+import re
 from collections import Counter
+from dataclasses import replace
 from itertools import islice, takewhile
 from pathlib import Path
 
@@ -10,14 +11,15 @@ import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
 from pathlens.errors import InputError
-from pathlens.loaders.files import read_bytes
-from pathlens.loaders.tables.table import Table, canonical
+from pathlens.loaders.files import as_utf8, read_bytes
+from pathlens.loaders.tables.table import NUMBER, Table, bare
 
-SEPARATORS = "\t;,| "
+SEPARATORS = "\t;,|"
 MAX_COLUMNS = 200_000
 MAX_CELLS = 200_000_000
 _HEAD_ROWS = 60
 _HEAD_BYTES = 1 << 23
+_REMARK = re.compile(rb'"?(#|//)|[\s,;]*$')
 
 _Head = list[tuple[int, list[str]]]
 """The first rows that hold anything, each with the number of its last line."""
@@ -28,38 +30,58 @@ def read_delimited(path: Path, column: str | None = None) -> Table:
 
 
 def parse_delimited(content: bytes, path: str, column: str | None = None) -> Table:
+    return parse_utf8(as_utf8(content, path), path, column)
+
+
+def parse_utf8(content: bytes, path: str, column: str | None = None) -> Table:
     """A table, without the titles above its header. A ``column`` that it must have helps to find that header."""
     lines = content[:_HEAD_BYTES].splitlines(keepends=True)
     if len(content) > _HEAD_BYTES:
         lines.pop()
-    try:
-        # A wide table is slow to try with every separator, and tabs all the way down leave no doubt.
-        tabs = {line.count(b"\t") for line in lines[:_HEAD_ROWS]}
-        heads = {
-            separator: _head(lines, separator) for separator in ("\t" if len(tabs) == 1 and min(tabs) else SEPARATORS)
-        }
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8' or as TSV.") from None
-    separator = max(heads, key=lambda candidate: _regularity(heads[candidate]))
-    if not _regularity(heads[separator]):
+    remarks = len(list(takewhile(_REMARK.match, lines)))
+    separator, head = _separated(lines, remarks)
+    if len(head) < 2 or not _regularity(head):
         raise InputError(f"{path} holds no table: expected a header and rows with at least two columns.")
-    first, widest = heads[separator][0][1], max(len(cells) for _, cells in heads[separator])
-    if separator == "\t" and first[-1] and len(first) == widest > _width(heads[separator]) + 1 and b'"' not in content:
-        # Some tools leave off the empty cells at the end of each row.
-        padded = (line + b"\t" * (widest - 1 - line.count(b"\t")) for line in content.splitlines())
-        return parse_delimited(b"\n".join(padded), path, column)
-    last_line, header = _header(path, heads[separator], column)
-    if len(header) > MAX_COLUMNS:
-        raise InputError(f"{path} has {len(header):,} columns; the limit is {MAX_COLUMNS:,}.")
-    if len(header) * content.count(b"\n") > MAX_CELLS:
+    first, widest = head[0][1], max(len(cells) for _, cells in head)
+    if widest > MAX_COLUMNS:
+        raise InputError(f"{path} has {widest:,} columns; the limit is {MAX_COLUMNS:,}.")
+    # Some tools leave off the empty cells at the end of each row.
+    cut_short = separator == "\t" and first[-1] and len(first) == widest > _width(head) + 1 and b'"' not in content
+    if (cut_short or len(content) > MAX_CELLS) and widest * max(map(content.count, b"\n\r")) > MAX_CELLS:
         raise InputError(f"{path} has more than {MAX_CELLS:,} cells, which is the limit.")
+    if cut_short:
+        rows = content.splitlines()[head[0][0] - 1 :]
+        return parse_utf8(b"\n".join(row + b"\t" * (widest - 1 - row.count(b"\t")) for row in rows), path, column)
+    last_line, header = _header(path, head, column)
     body = pa.py_buffer(content)[sum(map(len, lines[:last_line])) :]
-    return Table.tidy(path, header, _columns(path, body, separator, len(header), last_line))
+    table = Table.tidy(path, header, _columns(path, body, separator, len(header), last_line))
+    return replace(table, separator=separator)
 
 
-def _head(lines: list[bytes], separator: str) -> _Head:
-    reader = csv.reader((line.decode("utf-8-sig") for line in lines), delimiter=separator)
-    rows = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
+def _separated(lines: list[bytes], remarks: int) -> tuple[str, _Head]:
+    """The separator, and the first rows below the lines of comments. The last of those may be the header itself."""
+    # A wide table is slow to try with every separator, and tabs all the way down leave no doubt.
+    tabs = {line.count(b"\t") for line in lines[remarks : remarks + _HEAD_ROWS]}
+    heads = {each: _head(lines, each, remarks) for each in ("\t" if len(tabs) == 1 and min(tabs) else SEPARATORS)}
+    separator = max(heads, key=lambda candidate: _regularity(heads[candidate]))
+    # Descriptions and titles have spaces too, so those come last.
+    if 2 * _regularity(heads[separator]) <= len(heads[separator]):
+        spaced = _head(lines, " ", remarks)
+        if _regularity(spaced) > _regularity(heads[separator]):
+            return " ", spaced
+    head = heads[separator]
+    if not remarks or not head:
+        return separator, head
+    # cBioPortal describes its columns in several comments as wide as the table: none of those is its header.
+    above = _head(lines[:remarks], separator, max(0, remarks - _HEAD_ROWS))
+    wide = [row for row in above if len(row[1]) == _width(head) and all(row[1][1:2]) and _is_full(row[1], _used(head))]
+    is_prose = bool(wide) and wide[-1][1][0].startswith("# ") and not any(map(NUMBER.fullmatch, head[0][1]))
+    return separator, wide + head if wide == above[-1:] and not is_prose else head
+
+
+def _head(lines: list[bytes], separator: str, skipped: int) -> _Head:
+    reader = csv.reader(map(bytes.decode, islice(lines, skipped, None)), delimiter=separator)
+    rows = ((skipped + reader.line_num, [cell.strip() for cell in row]) for row in reader)
     try:
         return list(islice((row for row in rows if any(row[1])), _HEAD_ROWS))
     except csv.Error:  # With the wrong separator, a whole line may be one overlong field.
@@ -73,20 +95,33 @@ def _width(head: _Head) -> int:
 
 def _regularity(head: _Head) -> int:
     """How many rows a separator cuts into the same number of fields."""
-    width = _width(head) if len(head) > 1 else 0
+    width = _width(head) if head else 0
     return sum(len(cells) == width for _, cells in head) if width > 1 else 0
 
 
-def _header(path: str, head: _Head, column: str | None) -> tuple[int, list[str]]:
-    # cBioPortal describes its columns in several lines of comments; a single one may be the header itself.
-    comments = len(list(takewhile(lambda row: row[1][0].startswith("#"), head)))
-    head = head[comments:] if 1 < comments < len(head) - 1 else head
+def _used(head: _Head) -> int:
+    """How many columns there are, without the empty ones at the end."""
     width = _width(head)
-    used = max(max(i for i, cell in enumerate(cells) if cell) + 1 for _, cells in head if len(cells) == width)
+    return max(max(i for i, cell in enumerate(cells) if cell) + 1 for _, cells in head if len(cells) == width)
+
+
+def _is_full(cells: list[str], used: int) -> bool:
+    """A spreadsheet pads a title to the table's width, but fills few of its cells."""
+    return any(cells[1:]) and 2 * sum(map(bool, cells)) >= used
+
+
+def _are_names(cells: list[str]) -> bool:
+    """In a table with samples in its columns, a row that starts with the name of the outcome is no header."""
+    filled = list(filter(None, cells))
+    return len({cell for cell in filled if not NUMBER.fullmatch(cell)}) > 0.8 * len(filled)
+
+
+def _header(path: str, head: _Head, column: str | None) -> tuple[int, list[str]]:
+    width, used = _width(head), _used(head)
     candidates = [(line, cells) for line, cells in head[:-1] if width - 1 <= len(cells) <= width + 1]
-    named = [row for row in candidates if column is not None and canonical(column) in map(canonical, row[1])]
-    # A spreadsheet pads a title to the table's width, but fills few of its cells.
-    full = [row for row in candidates if any(row[1][1:]) and 2 * sum(map(bool, row[1])) >= used]
+    full = [row for row in candidates if _is_full(row[1], used)]
+    wanted = bare(column or "")
+    named = next(([row] for row in candidates if wanted and wanted in map(bare, row[1]) and _are_names(row[1])), [])
     if not named and not full:
         raise InputError(f"{path} has no header: expected a line that names its {used} columns.")
     line, cells = (named or full)[0]
@@ -101,7 +136,7 @@ def _columns(path: str, body: pa.Buffer, separator: str, width: int, skipped: in
     ragged = []
 
     def on_ragged_row(row: arrow_csv.InvalidRow) -> str:
-        if not row.text.replace(separator, "").strip():
+        if _REMARK.match(row.text.replace(separator, " ").encode()):
             return "skip"
         ragged.append(row)
         return "error"
@@ -116,10 +151,10 @@ def _columns(path: str, body: pa.Buffer, separator: str, width: int, skipped: in
         ).columns
     except pa.ArrowInvalid as error:
         if not ragged:
-            raise InputError(f"{path} could not be read as a UTF-8 table: {error}") from None
+            raise InputError(f"{path} could not be read as a table: {error}") from None
         row = ragged[0]
         before = body.to_pybytes().partition(row.text.encode())[0]
-        line = skipped + len(io.BytesIO(before).readlines()) + 1
+        line = skipped + len(before.splitlines()) + 1
         raise InputError(
             f"{path}, line {line} ({row.text[:40]!r}): expected {width} fields, found {row.actual_columns}. "
             "Complete or remove that line."

@@ -1,20 +1,22 @@
 """Choose the reader for what a user hands over. A new table format is added here, a tool's layout in `exports`."""
 
-import csv
 import io
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
 import pandas as pd
 
-from pathlens.errors import InputError, PathlensError, listing
-from pathlens.loaders.files import read_bytes
+from pathlens.errors import InputError, PathlensError
+from pathlens.loaders.files import as_utf8, is_archive, read_bytes
 from pathlens.loaders.tables.assay_files import read_adat, read_gct
-from pathlens.loaders.tables.delimited import parse_delimited
-from pathlens.loaders.tables.table import Table, canonical
-from pathlens.progress import note
+from pathlens.loaders.tables.count_files import read_count_files
+from pathlens.loaders.tables.delimited import parse_utf8
+from pathlens.loaders.tables.geo import SERIES, read_series
+from pathlens.loaders.tables.table import Table
+from pathlens.values.reading import Reading
 
 
 class Annotated(Protocol):
@@ -30,29 +32,46 @@ Sheets: TypeAlias = Tabular | Sequence[Tabular]
 """One sample sheet, or several to be joined."""
 
 
-def read_table(given: Tabular, *, sheet: bool, column: str | None = None, worksheet: str | None = None) -> Table:
+def read_table(given: Tabular, *, sheet: bool, column: str | None = None, reading: Reading = Reading()) -> Table:
     """The matrix's table or the ``sheet``, as some formats hold both. A known ``column`` helps to find the header."""
     origin = "The sample sheet" if sheet else "The matrix"
     if isinstance(given, pd.DataFrame):
-        return Table.from_frame(given, origin)
-    if not isinstance(given, str | PathLike):
-        if not hasattr(given, "to_df"):
-            raise InputError(f"{origin} must be a path, a DataFrame or AnnData, not {type(given).__name__}.")
-        return _from_annotated(given, sheet, origin)
-    path = Path(given).expanduser()
+        table = Table.from_frame(given, origin)
+    elif isinstance(given, str | PathLike):
+        table = _from_path(Path(given).expanduser(), sheet, column, reading)
+    elif hasattr(given, "to_df"):
+        table = _from_annotated(given, sheet, origin)
+    else:
+        raise InputError(f"{origin} must be a path, a DataFrame or AnnData, not {type(given).__name__}.")
+    return replace(table, decimal=reading.decimal)
+
+
+def _from_path(path: Path, sheet: bool, column: str | None, reading: Reading) -> Table:
+    if path.is_dir() or (is_archive(path) and path.is_file()):
+        if sheet:
+            raise InputError(f"{path} holds several files, and is no sample sheet. Name the sheet after the matrix.")
+        return read_count_files(path, reading.quantity)
     content, origin = read_bytes(path), str(path)
-    match Path(path.name.lower().removesuffix(".gz")).suffix:
-        case ".xlsx" | ".xlsm" | ".xls" | ".ods" if not content[:200].isascii():
-            return parse_delimited(_opened(path, lambda: _worksheet(path, content, worksheet)), origin, column)
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    match suffix:
+        # Some tools give text the name of a workbook.
+        case ".xlsx" | ".xlsm" | ".xls" | ".ods" if content.startswith((b"PK", b"\xd0\xcf")):
+            from pathlens.loaders.tables.workbook import read_worksheet
+
+            content = _opened(path, lambda: read_worksheet(content, origin, reading.worksheet, column))
         case ".parquet" | ".pq":
             return Table.from_frame(_opened(path, lambda: pd.read_parquet(io.BytesIO(content))), origin)
         case ".h5ad":
             return _from_annotated(_opened(path, lambda: _h5ad(content)), sheet, origin)
-        case ".adat":
-            return read_adat(path, sheet)
-        case ".gct":
-            return read_gct(content, origin, sheet)
-    return parse_delimited(content, origin, column)
+        case _:
+            content = as_utf8(content, origin)
+    if suffix == ".adat":
+        return read_adat(content, origin, sheet)
+    if suffix == ".gct":
+        return read_gct(content, origin, sheet, reading.id_column)
+    if SERIES.match(content):
+        return read_series(content, origin, sheet)
+    return parse_utf8(content, origin, column)
 
 
 def _opened(path: Path, read: Callable[[], Any]) -> Any:
@@ -76,22 +95,3 @@ def _h5ad(content: bytes) -> Annotated:
             "Reading h5ad needs anndata: in the pathlens folder, run `pip install '.[anndata]'`."
         ) from None
     return anndata.read_h5ad(io.BytesIO(content))
-
-
-def _worksheet(path: Path, content: bytes, wanted: str | None) -> bytes:
-    """A worksheet as tab-separated text, so that titles and gaps are dealt with in one place."""
-    from python_calamine import CalamineWorkbook
-
-    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    names = [name for name in book.sheet_names if wanted and canonical(name) == canonical(wanted)] or book.sheet_names
-    sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
-    filled = [name for name in names if sheets[name].height > 1]
-    if len(filled) > 1:
-        if wanted:
-            raise InputError(f"{path} has no worksheet {wanted!r}. It has {listing(filled)}.")
-        note(f"{path}: read the worksheet {filled[0]!r} and not {listing(filled[1:])} (--worksheet).")
-    text = io.StringIO()
-    for row in sheets[filled[0]].iter_rows() if filled else ():
-        cells = (int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row)
-        csv.writer(text, delimiter="\t").writerow(cells)
-    return text.getvalue().encode()

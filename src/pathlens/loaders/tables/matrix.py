@@ -10,53 +10,79 @@ import pandas as pd
 
 from pathlens.errors import InputError, listing
 from pathlens.loaders.genes.identifiers import recognised
-from pathlens.loaders.tables.exports import recognise_export
+from pathlens.loaders.tables import axes
+from pathlens.loaders.tables.described import from_perseus, text_rows, with_distinct_header
+from pathlens.loaders.tables.exports import recognise_export, refuse_unfit
 from pathlens.loaders.tables.formats import Tabular, read_table
 from pathlens.loaders.tables.numbers import read_numbers
-from pathlens.loaders.tables.table import MISSING, Table, canonical
+from pathlens.loaders.tables.olink_wide import from_olink_wide
+from pathlens.loaders.tables.table import Table, bare, canonical
 from pathlens.loaders.tables.tool_matrix import read_export
 from pathlens.progress import note
 from pathlens.values.cohort import Matrix, qualified
 from pathlens.values.reading import Reading
 
-_COUNTERS = {"", "x", "index", "unnamed: 0", "#", "no", "row"}
-_NOT_SAMPLES = re.compile(r"entrez[ _]?(gene)?[ _]?id|gene[ _]?id|(effective[ _])?length|start|end|chr(om(osome)?)?")
-_NUMBER = re.compile(r"[-+.,\d ]+([eE][-+]?\d+)?")
-_WHOLE = re.compile(r"\d+(\.0)?")
+_NOT_SAMPLES = re.compile(r"(entrez(gene)?|gene)?id|entrez|(effective|gene)?length|start|end|chr(om(osome)?)?")
+_TALLY = re.compile(r"__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)")
+"""HTSeq's and STAR's rows for the reads that they gave to no gene."""
+
+Fit = Callable[[Matrix], float]
 
 
-def read_matrix(
-    given: Tabular, reading: Reading = Reading(), *, fit: Callable[[Matrix], float] | None = None, name: str = ""
-) -> Matrix:
+def read_matrix(given: Tabular, reading: Reading = Reading(), *, fit: Fit | None = None, name: str = "") -> Matrix:
     """The matrix with features in its rows, each label once. ``name`` qualifies the labels of a second matrix.
 
-    ``fit`` scores the two ways round of a wide table; without it, the way whose rows name more genes is taken.
+    ``fit`` scores the two ways round of a wide table, by their names alone. Without it, or where it finds no
+    difference, the way whose rows name more genes is taken.
     """
-    table = read_table(given, sheet=False, worksheet=reading.worksheet)
-    if export := recognise_export(table, reading.layout):
-        matrix = read_export(table, export, reading)
-    else:
-        matrix, score = _wide(table, reading), fit or (lambda turned: max(recognised(turned.features), 0.3))
-        if reading.rows == "samples" or (reading.rows == "auto" and score(matrix.transposed()) > score(matrix)):
-            note(f"{table.origin}: its rows are samples (--rows).")
-            matrix = matrix.transposed()
+    table, _ = from_perseus(from_olink_wide(read_table(given, sheet=False, reading=reading)))
+    export = recognise_export(table, reading.layout)
+    refuse_unfit(table, export, reading)
+    matrix = read_export(table, export, reading) if export else _wide(table, reading, fit)
     if reading.zeros == "missing":
         matrix = replace(matrix, values=np.where(matrix.values == 0, np.nan, matrix.values))
     matrix = _settled(matrix, reading.duplicates)
     return replace(matrix, features=tuple(qualified(label, name) for label in matrix.features)) if name else matrix
 
 
-def _wide(table: Table, reading: Reading) -> Matrix:
-    first = _label_column(table) if reading.id_column is None else table.find(reading.id_column)
-    labels = table.text(first)
+def _wide(table: Table, reading: Reading, fit: Fit | None) -> Matrix:
+    table, said = with_distinct_header(table, text_rows(table))
+    if said:
+        titles = (next(filter(None, cells)) for cells in said)
+        note(f"{table.origin}: passed over rows of text, which start with {listing(titles, 5)}.")
+    ids, names = axes.id_column(table, reading), axes.name_column(table, reading)
+    labels = table.text(ids)
     if (entrez := table.first_of("entrez_gene_id")) is not None:
         labels = [label or number for label, number in zip(labels, table.text(entrez), strict=True)]
-    others = [
-        i for i, name in enumerate(table.header) if i != first and (i or first != 1 or canonical(name) not in _COUNTERS)
-    ]
+    upright, turned = _outline(table, ids, labels), _outline(table, names, axes.row_names(table, names)).transposed()
+    if reading.rows == "features" or (reading.rows == "auto" and not _fits_better(turned, upright, fit)):
+        if ids and reading.id_column is None:
+            note(f"{table.origin}: the identifiers are in {table.header[ids]!r} (--id-column).")
+        return _without_flagged(_measured(table, ids, labels, reading), table, reading)
+    note(f"{table.origin}: its rows are samples (--rows).")
+    return _measured(table, names, turned.samples, reading).transposed()
+
+
+def _outline(table: Table, index: int | None, labels: Sequence[str]) -> Matrix:
+    """The names of a matrix whose rows are labelled by that column, with no values."""
+    others = tuple(name for at, name in enumerate(table.header) if at != index)
+    return Matrix(table.origin, tuple(labels), others, np.broadcast_to(np.nan, (len(labels), len(others))))
+
+
+def _fits_better(turned: Matrix, upright: Matrix, fit: Fit | None) -> bool:
+    if not turned.features or not upright.samples:
+        return False
+    if fit is not None and (gain := fit(turned) - fit(upright)):
+        return gain > 0
+    return recognised(turned.features) > max(recognised(upright.features), 0.3)
+
+
+def _measured(table: Table, index: int | None, labels: Sequence[str], reading: Reading) -> Matrix:
+    """The columns of numbers, with ``labels`` from the column at ``index``."""
+    others = [i for i, name in enumerate(table.header) if i != index and (i or not axes.is_counter(name))]
     controls = set() if reading.keep_flagged else table.control_samples
     wanted = [
-        i for i in others if table.header[i] not in controls and not _NOT_SAMPLES.fullmatch(canonical(table.header[i]))
+        i for i in others if table.header[i] not in controls and not _NOT_SAMPLES.fullmatch(bare(table.header[i]))
     ]
     numeric, values = read_numbers(table, wanted, labels)
     if np.isnan(values).all():
@@ -66,30 +92,12 @@ def _wide(table: Table, reading: Reading) -> Matrix:
             f"{table.origin}: passed over text, annotations or control wells: "
             f"{listing((table.header[i] for i in passed), 5)}."
         )
-    matrix = Matrix(table.origin, tuple(labels), tuple(table.header[index] for index in numeric), values.T)
-    if reading.keep_flagged or not any(table.flagged_rows):
-        return matrix
-    kept = [row for row, why in enumerate(table.flagged_rows) if not why]
-    dropped = tuple((label, why) for label, why in zip(labels, table.flagged_rows, strict=True) if why)
-    return replace(matrix, features=tuple(labels[row] for row in kept), values=matrix.values[kept], dropped=dropped)
+    return Matrix(table.origin, tuple(labels), tuple(table.header[index] for index in numeric), values.T)
 
 
-def _label_column(table: Table) -> int:
-    """The first column, unless it holds measurements or only numbers the rows, which looks like Entrez ids."""
-
-    def is_text(index: int) -> bool:
-        cells = {cell for cell in table.text(index) if cell.lower() not in MISSING}
-        return sum(not _NUMBER.fullmatch(cell) for cell in cells) > len(table.columns[0]) / 2
-
-    first = table.text(0)
-    if len(table.header) < 3 or any(map(str.isalpha, "".join(first[:50]).lower().replace("e", "").replace("na", ""))):
-        return 0
-    if not all(_WHOLE.fullmatch(cell) for cell in first if cell):
-        return next(filter(is_text, range(len(table.header))), 0)
-    if canonical(table.header[0]) not in _COUNTERS:
-        return 0
-    counts = first in ([str(row + start) for row in range(len(first))] for start in (0, 1))
-    return int(is_text(1) or (counts and all(cell.isdigit() for cell in table.text(1))))
+def _without_flagged(matrix: Matrix, table: Table, reading: Reading) -> Matrix:
+    reasons = table.flagged_rows or ["reads of no gene" if _TALLY.fullmatch(label) else "" for label in matrix.features]
+    return matrix if reading.keep_flagged else matrix.without(dict(enumerate(reasons)))
 
 
 def _settled(matrix: Matrix, rule: str) -> Matrix:

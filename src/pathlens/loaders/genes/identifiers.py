@@ -113,7 +113,7 @@ def recognised(labels: Sequence[str]) -> float:
             return 0
         token, namespace = matches[0][:2]
         if namespace != "symbol":
-            return 0.29 if label.removeprefix("X").startswith(token) and namespace == "entrez" else 1
+            return 0.29 if namespace == "entrez" and not any(map(str.isalpha, label.removeprefix("X"))) else 1
         # C3_1 and C3_2 are replicates more often than they are rows of a gene.
         numbered = len(token) < 4 and not site and label.rstrip("0123456789")[:-1] == token
         return matches[0].is_current * (0.29 if numbered else 1)

@@ -35,7 +35,8 @@ class Match(NamedTuple):
     @property
     def is_current(self) -> bool:
         """Whether it is a gene's symbol of today. Old ones, such as RP11, also begin the names of much else."""
-        return self.namespace == "symbol" and (self.identifier in index("symbol") or self.rodent == self.token)
+        of_rodent = self.rodent == self.token and len(self.token) > 1  # The mouse has a gene named "a".
+        return self.namespace == "symbol" and (self.identifier in index("symbol") or of_rodent)
 
 
 def recognise(token: str) -> Match:

@@ -25,6 +25,10 @@ VARIANTS = {
     "R header": CLEAN.removeprefix("id,").replace(",,", ",NA,"),
     "trailing separators": CLEAN.replace("3\n", "3,\n").replace("-1\n", "-1,\n"),
     "row numbers": ",id,A,B,C\n0,CD14,1.5,NaN,3\n1,C4A;C4B,1200.25,5,-0.6\n",
+    "totals": CLEAN + "Total,1201.75,5,2.4\n",
+    "a footnote": CLEAN + "Measured in May\n",
+    "files end to end": CLEAN.replace("\nC4", "\nid,A,B,C\nC4"),
+    "merged cells above the header": "Protein,Controls,,Cases\n" + CLEAN,
     "old Mac": CLEAN.replace("\n", "\r"),
     "comments": "# Made by: the core facility\n" * 70 + CLEAN + "# The end\n",
     "a comment, then a header like one": "# From biom\n#" + CLEAN,
@@ -58,7 +62,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, variant):
         (b"id;A;B\nX;1.234;987\nY;5.678;3\n", "decimals or thousands.*--decimal"),
         (b"id,A,B\nX,a,b\nY,c,d\n", "holds no numbers"),
         (b"id,A,B\nX,1,2\nY,3,-Inf\n", "row 'Y', column 'B'.*-inf"),
-        (b"id,A,a\nX,1,2\nY,3,4\n", "several samples named A, a"),
+        (b"id,A,a\nCD14,1,2\nALB,3,4\n", "several samples named A, a"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, message):

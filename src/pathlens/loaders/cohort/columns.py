@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from unicodedata import normalize
 
 import numpy as np
 
@@ -25,9 +26,9 @@ _EITHER_WAY = {"censor", "censoring", "censorship", "cens", "cnsr"}
 
 
 def class_key(label: str) -> str:
-    """The form in which class labels are compared: ``Severe`` is ``severe``, and ``1.0`` is ``1``."""
+    """The form in which class labels are compared: ``Severe.`` is ``severe``, and ``1.0`` is ``1``."""
     whole = _WHOLE.fullmatch(label.strip())
-    return whole[1] if whole else canonical(label)
+    return whole[1] if whole else canonical(label).removesuffix(".")
 
 
 def categories(sheet: Table, index: int) -> list[str]:
@@ -35,7 +36,7 @@ def categories(sheet: Table, index: int) -> list[str]:
     cells = sheet.text(index)
     spelling: dict[str, str] = {}
     for cell, _ in sorted(Counter(cells).items(), key=lambda item: (-item[1], item[0])):
-        spelling.setdefault(class_key(cell), class_key(cell) if _WHOLE.fullmatch(cell) else cell)
+        spelling.setdefault(class_key(cell), class_key(cell) if _WHOLE.fullmatch(cell) else normalize("NFC", cell))
     # Beside "+", a dash is a result and not a gap.
     missing = MISSING - {"-"} if "+" in spelling else MISSING
     return ["" if canonical(cell) in missing else spelling[class_key(cell)] for cell in cells]

@@ -7,18 +7,22 @@ from dataclasses import replace
 from itertools import islice, takewhile
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from pathlens.errors import InputError
 from pathlens.loaders.files import as_utf8, read_bytes
-from pathlens.loaders.tables.table import NUMBER, Table, bare
+from pathlens.loaders.tables.table import NO_NUMBER, NUMBER, SUMMARY, Table, bare
+from pathlens.progress import note
 
 SEPARATORS = "\t;,|"
 MAX_COLUMNS = 200_000
 MAX_CELLS = 200_000_000
 _HEAD_ROWS = 60
 _HEAD_BYTES = 1 << 23
+_FOOT_BYTES = 2000
 _REMARK = re.compile(rb'"?(#|//)|[\s,;]*$')
 
 _Head = list[tuple[int, list[str]]]
@@ -55,7 +59,18 @@ def parse_utf8(content: bytes, path: str, column: str | None = None) -> Table:
     last_line, header = _header(path, head, column)
     body = pa.py_buffer(content)[sum(map(len, lines[:last_line])) :]
     table = Table.tidy(path, header, _columns(path, body, separator, len(header), last_line))
-    return replace(table, separator=separator)
+    return replace(_without_summaries(table), separator=separator)
+
+
+def _without_summaries(table: Table) -> Table:
+    """Without a last row of totals, and the headers that come again where files were put end to end."""
+    dropped = np.zeros(table.height, bool)
+    if len(table.header) > 1 and table.header[1] and not NUMBER.fullmatch(table.header[1]):
+        dropped |= np.logical_and(*(pc.equal(table.columns[at], table.header[at]).to_numpy() for at in (0, 1)))
+    if SUMMARY.fullmatch(last := table.columns[0][-1].as_py().strip()):
+        note(f"{table.origin}: passed over the last row, {last!r}.")
+        dropped[-1] = True
+    return table.of_rows(np.flatnonzero(~dropped)) if dropped.any() and not dropped.all() else table
 
 
 def _separated(lines: list[bytes], remarks: int) -> tuple[str, _Head]:
@@ -116,6 +131,14 @@ def _are_names(cells: list[str]) -> bool:
     return len({cell for cell in filled if not NUMBER.fullmatch(cell)}) > 0.8 * len(filled)
 
 
+def _is_above_header(rows: list[list[str]], used: int) -> bool:
+    """Whether the first row, with gaps as merged cells leave, only groups the names of the second."""
+    if len(rows) < 3 or all(rows[0][1:used]):
+        return False
+    are_words = not any(cell.lower() in NO_NUMBER or NUMBER.fullmatch(cell) for cell in rows[1][1:used])
+    return are_words and any(map(NUMBER.fullmatch, rows[2][1:]))
+
+
 def _header(path: str, head: _Head, column: str | None) -> tuple[int, list[str]]:
     width, used = _width(head), _used(head)
     candidates = [(line, cells) for line, cells in head[:-1] if width - 1 <= len(cells) <= width + 1]
@@ -124,7 +147,7 @@ def _header(path: str, head: _Head, column: str | None) -> tuple[int, list[str]]
     named = next(([row] for row in candidates if wanted and wanted in map(bare, row[1]) and _are_names(row[1])), [])
     if not named and not full:
         raise InputError(f"{path} has no header: expected a line that names its {used} columns.")
-    line, cells = (named or full)[0]
+    line, cells = (named or full[_is_above_header([cells for _, cells in full[:3]], used) :])[0]
     if any(cells[width:]):
         raise InputError(f"{path}: the header on line {line} has {len(cells)} fields, but rows have {width}.")
     if len(cells) == width - 1 and used == width:
@@ -133,10 +156,11 @@ def _header(path: str, head: _Head, column: str | None) -> tuple[int, list[str]]
 
 
 def _columns(path: str, body: pa.Buffer, separator: str, width: int, skipped: int) -> list[pa.ChunkedArray]:
-    ragged = []
+    ragged, end = [], body[max(0, len(body) - _FOOT_BYTES) :].to_pybytes()
 
     def on_ragged_row(row: arrow_csv.InvalidRow) -> str:
-        if _REMARK.match(row.text.replace(separator, " ").encode()):
+        is_footnote = row.actual_columns == 1 and " " in row.text and row.text.encode() in end
+        if is_footnote or _REMARK.match(row.text.replace(separator, " ").encode()):
             return "skip"
         ragged.append(row)
         return "error"

@@ -16,13 +16,15 @@ from pathlens.loaders.tables.exports import recognise_export, refuse_unfit
 from pathlens.loaders.tables.formats import Tabular, read_table
 from pathlens.loaders.tables.numbers import read_numbers
 from pathlens.loaders.tables.olink_wide import from_olink_wide
-from pathlens.loaders.tables.table import Table, bare, canonical
+from pathlens.loaders.tables.table import SUMMARY, Table, bare, canonical
 from pathlens.loaders.tables.tool_matrix import read_export
 from pathlens.progress import note
 from pathlens.values.cohort import Matrix, qualified
 from pathlens.values.reading import Reading
 
-_NOT_SAMPLES = re.compile(r"(entrez(gene)?|gene)?id|entrez|(effective|gene)?length|start|end|chr(om(osome)?)?")
+_NOT_SAMPLES = re.compile(
+    rf"(entrez(gene)?|gene)?id|entrez|(effective|gene)?length|start|end|chr(om(osome)?)?|{SUMMARY.pattern}"
+)
 _TALLY = re.compile(r"__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)")
 """HTSeq's and STAR's rows for the reads that they gave to no gene."""
 

@@ -32,6 +32,7 @@ NO_NUMBER = MISSING | {"filtered", "none", "no data", "nd", "n.d.", "<lod", "< l
 """What stands for a gap among numbers. As a class, ``none`` or ``ND`` may be meant."""
 NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[\d.,'\s]*\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
 """A number in any spelling."""
+SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 _PUNCTUATION = str.maketrans("", "", " ._:/()[]-")
 
 

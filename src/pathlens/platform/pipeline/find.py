@@ -1,5 +1,6 @@
 """Find: for each contrast, the few pathways that account for what differs, and the molecules that carry them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from pathlens.platform.pipeline.design import Plan
 from pathlens.platform.pipeline.kinds import KINDS
 from pathlens.progress import task
 from pathlens.values.arrays import Floats
+from pathlens.values.design import Tests
 from pathlens.values.network import SUPPORTED
 
 
@@ -28,10 +30,12 @@ def find(plan: Plan, built: Built, associations: Associations) -> Findings:
     settings, tests = plan.study.settings, [each.of_rows(built.rows) for each in associations.tests]
     with task("Finding the pathways that account for it"):
         membership = Membership(built.structure.network, built.others, KINDS[settings.model].genes(built.structure))
-        z = q = np.full((len(tests), len(membership.units)), np.nan)
-        if settings.permutations:
-            z, q = membership.test(tests)
-        supported = zip(tests, q < SUPPORTED, strict=True)
-        return Findings(
-            membership, [membership.account(each.z, each.fold_change, own) for each, own in supported], z, q
-        )
+        return findings_of(membership, tests, tested=bool(settings.permutations))
+
+
+def findings_of(membership: Membership, tests: Sequence[Tests], *, tested: bool) -> Findings:
+    z = q = np.full((len(tests), len(membership.units)), np.nan)
+    if tested:
+        z, q = membership.test(tests)
+    supported = zip(tests, q < SUPPORTED, strict=True)
+    return Findings(membership, [membership.account(each.z, each.fold_change, own) for each, own in supported], z, q)

@@ -36,6 +36,7 @@ def states(found):
         ("A1.sorted.dedup.bam A10.sorted.dedup.bam A1_2.sorted.dedup.bam", "A1 A10 A1_2"),
         ("out/A/quant.sf out/B/quant.sf out/C/quant.sf", "A B C"),
         ("S3_S1_L001 S1_S2_L001 S2_S3_L001", "S3 S1 S2"),
+        ("star.01.bam star.02.bam star.10.bam", "1 2 10"),
         ("A B C", "A_R1.fastq.gz B_R1.fastq.gz C_R1.fastq.gz"),
     ],
 )
@@ -45,7 +46,7 @@ def test_names_match_as_tools_and_spreadsheets_rewrite_them(samples, names):
 
 
 def test_names_that_may_be_others_do_not_match():
-    assert match_samples(["1-3", "3-1", "2-5", "CD8+"], ["01-Mar", "5-2", "CD8-x"]) == [[], [], [], []]
+    assert match_samples(["1-3", "3-1", "2-5", "CD8+"], ["01-Mar", "5-2", "CD8-"]) == [[], [], [], []]
     assert match_parts(["P1_tumour", "P1_normal", "run_2"], ["P1", "2"]) == [[], [], []]
 
 
@@ -67,7 +68,8 @@ def test_two_columns_that_may_name_the_samples_are_asked_about(tmp_path, text):
 
 
 ONE_TABLE = {
-    "named": "sample,state,AGE,CD14,APOB\na,x,61,1.5,4.5\nb,y,50,2.5,5.5\nc,x,44,3.5,6.5\n",
+    "named": "sample,state,HER2,OS,CD14,APOB\na,x,1,6.1,1.5,4.5\nb,y,0,5.2,2.5,5.5\nc,x,1,4.4,3.5,6.5\n",
+    "with stages": "sample,state,stage,CD14,APOB\na,x,1,1.5,4.5\nb,y,2,2.5,5.5\nc,x,3a,3.5,6.5\n",
     "nameless": "state,CD14,APOB\nx,1.5,4.5\ny,2.5,5.5\nx,3.5,6.5\n",
     "outcome last": "CD14,APOB,state\n1.5,4.5,x\n2.5,5.5,y\n3.5,6.5,x\n",
     "outcome as a row": "gene,a,b,c\nstate,x,y,x\nage,61,50,44\nCD14,1.5,2.5,3.5\nAPOB,4.5,5.5,6.5\n",
@@ -84,6 +86,26 @@ def test_one_table_holds_the_measurements_and_the_outcome(tmp_path, kind):
     found = read_cohort(tmp_path / "table.csv", None, STATE)
     assert (found.matrices[0].features, found.matrices[0].values.tolist()) == (("CD14", "APOB"), VALUES)
     assert states(found) == list("xyx")
+
+
+def test_a_forgotten_sheet_is_named():
+    with pytest.raises(InputError, match="no column or row 'state', and no sample sheet is given"):
+        read_cohort(matrix_of(*"abc"), None, STATE)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sample,a,b,c\nstate,x,y,x\nage,61,50,44\n",
+        "sample,state,age\n,,years\na,x,61\nb,y,50\nc,x,44\n",
+        "file,patient,assay,state,age\na,p,RNA,x,61\nb,p,RNA,y,50\nc,q,RNA,x,44\n",
+    ],
+    ids=["samples in columns", "a row of units", "like a long table"],
+)
+def test_a_sheet_has_many_shapes(tmp_path, text):
+    (tmp_path / "sheet.csv").write_text(text)
+    found = read_cohort(matrix_of(*"abc"), tmp_path / "sheet.csv", Question(target="state", covariates=("age",)))
+    assert (states(found), found.clinical.tolist()) == (list("xyx"), [[61, 50, 44]])
 
 
 def test_a_nameless_table_keeps_its_first_gene_and_loses_its_numbered_outcome():

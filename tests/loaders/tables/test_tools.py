@@ -10,6 +10,7 @@ import pytest
 from pathlens.errors import InputError
 from pathlens.loaders.cohort.join import read_cohort
 from pathlens.loaders.tables.matrix import read_matrix
+from pathlens.loaders.tables.rodent_labels import without_symbol
 from pathlens.values.question import Question
 from pathlens.values.reading import Reading
 
@@ -61,6 +62,8 @@ def test_only_sound_quantities_are_read(tmp_path, kind):
         ("#version 2.4\nHugo_Symbol|Start_Position|Tumor_Sample_Barcode\nTP53|7|a\nEGFR|9|a\n", "MAF"),
         ("!Series_title|x\n!series_matrix_table_begin\nID_REF|a|b\n!series_matrix_table_end\n", "supplementary file"),
         ("sample|gene|x|y\na|CD14|1|2\nb|CD14|1|2\na|ALB|1|2\nb|ALB|1|2\n", "Name one with --quantity"),
+        ("R.Condition|PG.Genes|PG.Quantity\nx|CD14|1\ny|CD14|2\n", "Name one with --sample-column"),
+        ("CD14|7\nALB|9\n", "no header.*give their folder"),
         ("sample|gene|value\na|CD14|1\na|CD14|2\n", "several values"),
     ],
 )
@@ -116,6 +119,14 @@ def test_without_its_olink_ids_a_protein_on_two_panels_is_merged(tmp_path):
 )
 def test_a_gct_description_names_the_gene_where_the_id_does_not(tmp_path, rows, features):
     assert read_matrix(saved(tmp_path, f"#1.2\n2|2\nName|Description|a|b\n{rows}\n", "m.gct")).features == features
+
+
+@pytest.mark.parametrize("header", ["Protein.Group|Genes|a|b", "accession|Gene names|a|b"])
+def test_a_mouse_accession_takes_its_symbol_and_a_human_one_does_not(tmp_path, header):
+    mouse = read_matrix(saved(tmp_path, f"{header}\nP10810|Cd14|1|2\nP02340;Q549C9|Trp53;Trp53|1|2\nP07724||1|2\n"))
+    assert mouse.features == ("P10810|Cd14", "P02340|Trp53;Q549C9", "P07724")
+    assert list(map(without_symbol, mouse.features)) == ["P10810", "P02340;Q549C9", "P07724"]
+    assert read_matrix(saved(tmp_path, f"{header}\nP08571|Cd14|1|2\n")).features == ("P08571",)
 
 
 def test_a_geo_series_is_its_own_sheet_though_its_traits_are_out_of_line(tmp_path):

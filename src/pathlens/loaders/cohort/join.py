@@ -10,6 +10,7 @@ from pathlens.errors import InputError, listing
 from pathlens.loaders.cohort import columns
 from pathlens.loaders.cohort.covariates import describe_covariates, encode_covariates
 from pathlens.loaders.cohort.outcome import meets, outcome_columns, read_outcome
+from pathlens.loaders.cohort.own_sheet import without_facts
 from pathlens.loaders.cohort.patients import (
     NONE,
     group_samples,
@@ -20,13 +21,11 @@ from pathlens.loaders.cohort.patients import (
 )
 from pathlens.loaders.cohort.sample_names import match_samples, tcga_patient
 from pathlens.loaders.cohort.sheets import locate, name_columns, read_sheet, share_named
-from pathlens.loaders.genes.identifiers import UNKNOWN, why_unmatched
-from pathlens.loaders.tables.axes import names_molecules
 from pathlens.loaders.tables.formats import Sheets, Tabular
 from pathlens.loaders.tables.matrix import read_matrix
 from pathlens.loaders.tables.table import Table, canonical
 from pathlens.progress import note
-from pathlens.values.arrays import Bools, Floats, Ints
+from pathlens.values.arrays import Ints
 from pathlens.values.cohort import Cohort, Covariate, Matrix
 from pathlens.values.question import Question
 from pathlens.values.reading import Reading
@@ -50,9 +49,13 @@ def read_cohort(
     encoded as an earlier cohort's were. A ``lenient`` reading, for a test cohort, does without the columns of patients,
     batches and sites that the sheet lacks.
     """
-    sheet = read_sheet(
-        matrix if samples is None else samples, reading, question.target or (question.time or "").partition(",")[0]
-    )
+    title = question.target or (question.time or "").partition(",")[0]
+    sheet = read_sheet(matrix if samples is None else samples, reading, title)
+    if samples is None and title and not sheet.named(title):
+        raise InputError(
+            f"{sheet.origin} has no column or row {title!r}, and no sample sheet is given. Name one after the matrix. "
+            f"The columns are {listing(sheet.header)}."
+        )
     question = _as_far_as_given(question, sheet) if lenient else question
     kept = meets(sheet, question.where)
     outcome, has_outcome = read_outcome(sheet, question)
@@ -112,7 +115,7 @@ def read_cohort(
         batches = (sites, *(each for each in batches if each.name != sites.name))
     column_name = None if patient_index is None else sheet.header[patient_index]
     named |= {column_name or "", *(each.name for each in batches)} - {""}
-    matrices = [_without_facts(each.of_samples(usable), sheet, order, named) for each in matrices]
+    matrices = [without_facts(each.of_samples(usable), sheet, order, named) for each in matrices]
     owners = [patients[row] for row in order]
     if len(set(filter(None, owners))) == sum(map(bool, owners)):
         column_name = None
@@ -164,30 +167,3 @@ def aligned(matrices: list[Matrix]) -> list[Matrix]:
         replace(each.of_samples([rows[column][0] for column in shared]), samples=names)
         for each, rows in zip(matrices, sheet_rows, strict=True)
     ]
-
-
-def _without_facts(matrix: Matrix, sheet: Table, rows: Ints, named: set[str]) -> Matrix:
-    """A table that is both matrix and sheet has the outcome and other facts among its rows, where they must not be."""
-    titles, keys = set(sheet.header), {canonical(name): name for name in named}
-    is_sheet, left_out = set(matrix.features) <= titles, {}
-    are_counts = _is_whole(matrix.values[:: max(1, len(matrix.features) // 100)]).mean() > 0.5
-    for row, label in enumerate(matrix.features):
-        if (name := keys.get(canonical(label))) and (is_sheet or _holds(sheet, name, rows, matrix.values[row])):
-            left_out[row] = "a column of the design"
-        elif label in titles and not names_molecules([label]):
-            # AGE, ER and PR are also former names of genes. Whole numbers among measurements give them away.
-            is_fact = why_unmatched(label) == UNKNOWN or (not are_counts and _is_whole(matrix.values[row]))
-            if is_fact and (is_sheet or _holds(sheet, label, rows, matrix.values[row])):
-                left_out[row] = "a column of the sheet that names no molecule"
-    if len(left_out) == len(matrix.features):
-        raise InputError(f"No column of {matrix.origin} names a molecule: {listing(matrix.features)}.")
-    return matrix.without(left_out)
-
-
-def _is_whole(values: Floats) -> Bools:
-    return np.asarray(~(values % 1 > 0).any(-1))
-
-
-def _holds(sheet: Table, name: str, rows: Ints, values: Floats) -> bool:
-    index = sheet.find(name)
-    return columns.is_numeric(sheet, index) and np.allclose(columns.numbers(sheet, index)[rows], values, equal_nan=True)

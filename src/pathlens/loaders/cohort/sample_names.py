@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import takewhile
 
 from pathlens.loaders.tables.exports import RUN_NUMBER
 from pathlens.loaders.tables.table import MISSING, canonical
@@ -32,28 +34,36 @@ _MONTHS = (
 )
 _DAY_AND_MONTH = re.compile(r"(\d\d?|[^\W\d]{3,9})[-./ ]+(\d\d?|[^\W\d]{3,9})\.?")
 _DATE = re.compile(r"(?:20\d\d[-/.])(\d\d?)[-/.](\d\d?)(?: 00:00:00)?|(\d\d?)[-/.](\d\d?)[-/.]20\d\d")
+_remembered = lru_cache(1 << 15)
+"""Each name is tried against several columns, and for both ways round of the matrix."""
 
 
+@_remembered
 def _words(name: str) -> tuple[str, ...]:
     """Without what R and spreadsheets change: punctuation, an X before a digit, leading zeros and a trailing ``.0``."""
-    name = re.sub(r"^x(?=\d)|(?<![\d.])0+(?=\d)", "", re.sub(r"^(x?\d+)\.0$", r"\1", name))
+    name = re.sub(r"^x(?=\d)", "", re.sub(r"^(x?\d+)\.0$", r"\1", name))
     return tuple(word.lstrip("0") or "0" for word in re.findall(r"[^\W_]+", name))
 
 
+@_remembered
 def _file_name(name: str) -> str:
     """Without the folder, prefix and ending that a tool adds."""
     return _ENDING.sub("", re.split(r"[\\/]", _TOOL_PREFIX.sub("", canonical(name)).rstrip("\\/"))[-1])
 
 
+@_remembered
 def _spelling(name: str) -> str:
-    """As R's ``make.names`` leaves it, where ``A+`` and ``A-`` are one and ``A`` is another."""
-    return re.sub(r"^x(?=[\d.])", "", re.sub(r"[\W_]", ".", canonical(name)))
+    """As R's ``make.names`` leaves it, path and all."""
+    return re.sub(r"^x(?=[\d.])", "", re.sub(r"[\W_]", ".", canonical(name))) + _sign(name)
 
 
 def _run_name(name: str) -> str:
-    """A sign at the end, as in ``CD4+``, is part of the name."""
-    name = _file_name(name)
-    return ".".join(_words(name)) + name[-1:] * name.endswith(("+", "-"))
+    return ".".join(_words(_file_name(name))) + _sign(_file_name(name))
+
+
+def _sign(name: str) -> str:
+    """At the end, as in ``CD4+``, it is no mere punctuation."""
+    return name[-1] if name.endswith(("+", "-")) else ""
 
 
 def _as_date(name: str) -> str:
@@ -94,9 +104,10 @@ _BARCODES: tuple[tuple[_Key, _Key], ...] = (
 
 def _rows_by(key: _Key, names: Sequence[str]) -> dict[str, list[int]]:
     rows: dict[str, list[int]] = {}
+    keys = {name: key(name) for name in set(names) if name.lower() not in MISSING}
     for row, name in enumerate(names):
-        if name.lower() not in MISSING:
-            rows.setdefault(key(name), []).append(row)
+        if name in keys:
+            rows.setdefault(keys[name], []).append(row)
     return rows
 
 
@@ -137,16 +148,19 @@ def match_parts(samples: Sequence[str], names: Sequence[str]) -> Matches:
 
 
 def _contained(longer: Sequence[str], shorter: Sequence[str]) -> Matches:
-    """The first and longest run of words that is a name. A bare number counts only at the start of a file's name."""
+    """The first and longest run of words that is a name. A number counts only where the names start to differ."""
     rows = _rows_by(lambda name: ".".join(_words(canonical(name))), shorter)
     most = max((key.count(".") + 1 for key in rows), default=0)
+
+    places = zip(*map(_words, map(_file_name, longer)), strict=False)
+    shared = len(list(takewhile(lambda words: len(set(words)) == 1, places)))
 
     def find(name: str) -> str:
         for is_path, words in enumerate((_words(_file_name(name)), _words(_ENDING.sub("", canonical(name))))):
             for start in range(len(words)):
                 for end in range(min(len(words), start + most), start, -1):
                     key = ".".join(words[start:end])
-                    if key in rows and not (key.isdecimal() and (start or is_path)):
+                    if key in rows and not (key.isdecimal() and (start != shared or is_path)):
                         return key
         return ""
 

@@ -70,12 +70,14 @@ def _count(matches: Matches) -> int:
 
 def _matched(samples: Sequence[str], columns: dict[int, list[str]]) -> tuple[dict[int, Matches], bool]:
     """The matches of each column that has enough, and whether those are only by parts of the names."""
+    found = {}
     for match in (match_samples, match_parts):
-        found = {
-            index: matches
-            for index, names in columns.items()
-            if _count(matches := match(samples, names)) >= max(1, int(_FEWEST * min(len(samples), len(names))))
-        }
+        for index, names in columns.items():
+            if _count(matches := match(samples, names)) >= max(1, int(_FEWEST * min(len(samples), len(names)))):
+                found[index] = matches
+            # Only numbers match a second column by chance.
+            if all(matches) and not samples[0].lstrip("X").isdecimal():
+                break
         if found:
             break
     return found, match is match_parts
@@ -83,7 +85,7 @@ def _matched(samples: Sequence[str], columns: dict[int, list[str]]) -> tuple[dic
 
 def share_named(samples: Sequence[str], columns: dict[int, list[str]]) -> float:
     """The share of some samples that the best column names, or 0 if that may be chance."""
-    some = samples[:: max(1, len(samples) // 300)]
+    some = samples[:: max(1, len(samples) // 100)]
     share = max(map(_count, _matched(some, columns)[0].values()), default=0) / len(some)
     return share if share >= _FEWEST else 0
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 
 from pathlens.loaders.genes.identifiers import recognised
-from pathlens.loaders.tables.table import MISSING, Table, bare, canonical
+from pathlens.loaders.tables.table import MISSING, Table, bare
 from pathlens.values.reading import Reading
 
 _COUNTER = re.compile(r"x?\d?|index|unnamed\d+|#|n[or]?|row(names?|number)?|rn|column1|v1|sno")
 _SAMPLE = re.compile(r"(bio)?(sample|specimen)s?(id|name|no|nr|number|code|label)?|id|name")
-_ENTREZ = re.compile(r"entrez(gene)?(id)?|(ncbi)?geneid")
+_ENTREZ = re.compile(r"entrez(gene)?(id)?|(ncbi)?gene(id)?")
+_MEASURE = re.compile(r"time|day|week|month|year|surv|^(age|os|pfs)$")
 _WHOLE = re.compile(r"\d+([.,]0)?")
 ROW = "sample (by its row)"
 """The title of the names that a table without any gets."""
@@ -46,7 +47,7 @@ def gene_column(table: Table) -> int | None:
     for index in edges(table):
         if table.holds_text(index):
             shares[index] = recognised(table.some(index))
-        elif _ENTREZ.fullmatch(bare(table.header[index])):
+        elif _ENTREZ.fullmatch(bare(table.header[index])) and any(table.some(index)):
             return index
         if shares.get(index, 0) >= _SURE:
             return index
@@ -66,11 +67,15 @@ def id_column(table: Table, reading: Reading) -> int:
     if not is_counter(table.header[0]):
         return 0
     counts = table.text(0) in ([str(row + start) for row in range(table.height)] for start in (0, 1))
-    return int(table.holds_text(1) or (counts and _is_whole(table, 1) and _is_distinct(table, 1)))
+    is_prose = any(" " in cell for cell in table.some(1))
+    return int(
+        (table.holds_text(1) and (counts or not is_prose))
+        or (counts and _is_whole(table, 1) and _is_distinct(table, 1))
+    )
 
 
 def _is_distinct(table: Table, index: int) -> bool:
-    return len(set(map(canonical, table.text(index)))) == table.height
+    return table.series(index).is_unique
 
 
 def name_column(table: Table, reading: Reading) -> int | None:
@@ -85,8 +90,14 @@ def name_column(table: Table, reading: Reading) -> int | None:
         # A name that comes twice is a mistake to point out; one that comes often is a class or a patient.
         if len(set(table.text(index))) > 0.9 * table.height:
             return index
-    numbered = _is_whole(table, 0) and _is_distinct(table, 0) and not names_molecules(table.header[:1])
-    return 0 if numbered and not table.header[0].isdecimal() else None
+    title = table.header[0]
+    is_measured = title.isdecimal() or _MEASURE.search(bare(title)) or names_molecules([title])
+    return 0 if not is_measured and _is_whole(table, 0) and _is_distinct(table, 0) else None
+
+
+def has_named_rows(table: Table) -> bool:
+    """Whether some column of text tells all rows apart, as none of a long table does."""
+    return any(table.holds_text(index) and _is_distinct(table, index) for index in edges(table))
 
 
 def row_names(table: Table, column: int | None) -> list[str]:

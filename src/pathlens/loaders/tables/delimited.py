@@ -117,7 +117,7 @@ def _regularity(head: _Head) -> int:
 def _used(head: _Head) -> int:
     """How many columns there are, without the empty ones at the end."""
     width = _width(head)
-    return max(max(i for i, cell in enumerate(cells) if cell) + 1 for _, cells in head if len(cells) == width)
+    return next(at + 1 for at in reversed(range(width)) if any(cells[at] for _, cells in head if len(cells) == width))
 
 
 def _is_full(cells: list[str], used: int) -> bool:

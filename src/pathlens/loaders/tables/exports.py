@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from pathlens.errors import InputError
+from pathlens.loaders.tables.axes import has_named_rows
 from pathlens.loaders.tables.table import Table
 from pathlens.values.reading import Reading
 
@@ -68,6 +69,7 @@ EXPORTS = {
             r"reporter intensity corrected (\d+ .+)",
             r"reporter intensity corrected (\d+)",
             r"intensity (.+)",
+            r"ratio h l normalized (.+)",
         ),
         flags=(
             ("reverse", r"\+", "a decoy"),
@@ -183,7 +185,9 @@ def recognise_export(table: Table, layout: str) -> Export | None:
         return None
     # A wide table may have columns of these names too, but there they do not repeat.
     repeats = [3 * table.series(index).nunique() <= 2 * table.height for index in (ids, samples)]
-    return LONG if all(repeats) or (is_long(table, LONG) and (any(repeats) or len(table.header) == 3)) else None
+    if is_long(table, LONG):
+        return LONG if any(repeats) or len(table.header) == 3 else None
+    return LONG if all(repeats) and not has_named_rows(table) else None
 
 
 def _has(header: tuple[str, ...], pattern: str) -> bool:
@@ -191,7 +195,7 @@ def _has(header: tuple[str, ...], pattern: str) -> bool:
 
 
 def is_long(table: Table, export: Export) -> bool:
-    return table.first_of(*export.samples) is not None and table.first_of(*export.values) is not None
+    return table.first_of(*export.values) is not None
 
 
 def refuse_unfit(table: Table, export: Export | None, reading: Reading) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,14 +16,15 @@ from pathlens.loaders.tables.exports import recognise_export, refuse_unfit
 from pathlens.loaders.tables.formats import Tabular, read_table
 from pathlens.loaders.tables.numbers import read_numbers
 from pathlens.loaders.tables.olink_wide import from_olink_wide
-from pathlens.loaders.tables.table import SUMMARY, Table, bare, canonical
+from pathlens.loaders.tables.rodent_labels import with_rodent_symbols
+from pathlens.loaders.tables.table import NO_NUMBER, NUMBER, SUMMARY, Table, bare, canonical
 from pathlens.loaders.tables.tool_matrix import read_export
 from pathlens.progress import note
 from pathlens.values.cohort import Matrix, qualified
 from pathlens.values.reading import Reading
 
 _NOT_SAMPLES = re.compile(
-    rf"(entrez(gene)?|gene)?id|entrez|(effective|gene)?length|start|end|chr(om(osome)?)?|{SUMMARY.pattern}"
+    rf"(entrez(gene)?|gene|probe|feature)?id|idref|entrez|(effective|gene)?length|start|end|chr(om(osome)?)?|{SUMMARY.pattern}"
 )
 _TALLY = re.compile(r"__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)")
 """HTSeq's and STAR's rows for the reads that they gave to no gene."""
@@ -48,21 +49,43 @@ def read_matrix(given: Tabular, reading: Reading = Reading(), *, fit: Fit | None
 
 
 def _wide(table: Table, reading: Reading, fit: Fit | None) -> Matrix:
+    if (
+        len(table.header) > 1
+        and all(map(NUMBER.fullmatch, table.header[1:]))
+        and axes.names_molecules(table.header[:1])
+    ):
+        raise InputError(
+            f"{table.origin} has no header: its first line is that of {table.header[0]}. Add one with the samples' "
+            "names; or, if each sample has such a file, give their folder."
+        )
     table, said = with_distinct_header(table, text_rows(table))
     if said:
         titles = (next(filter(None, cells)) for cells in said)
         note(f"{table.origin}: passed over rows of text, which start with {listing(titles, 5)}.")
     ids, names = axes.id_column(table, reading), axes.name_column(table, reading)
-    labels = table.text(ids)
+    labels = with_rodent_symbols(table, ids).text(ids)
     if (entrez := table.first_of("entrez_gene_id")) is not None:
         labels = [label or number for label, number in zip(labels, table.text(entrez), strict=True)]
     upright, turned = _outline(table, ids, labels), _outline(table, names, axes.row_names(table, names)).transposed()
     if reading.rows == "features" or (reading.rows == "auto" and not _fits_better(turned, upright, fit)):
         if ids and reading.id_column is None:
             note(f"{table.origin}: the identifiers are in {table.header[ids]!r} (--id-column).")
-        return _without_flagged(_measured(table, ids, labels, reading), table, reading)
+        if reading.keep_flagged:
+            return _measured(table, ids, labels, set())
+        return _without_flagged(_measured(table, ids, labels, table.control_samples), table)
     note(f"{table.origin}: its rows are samples (--rows).")
-    return _measured(table, names, turned.samples, reading).transposed()
+    remarks = _remarks(table) if axes.names_molecules(turned.features) else set()
+    return _measured(table, names, turned.samples, remarks).transposed()
+
+
+def _remarks(table: Table) -> set[str]:
+    """Beside columns of molecules, a clinical one may mix numbers and text, as stages 2 and 3a do."""
+    return {
+        table.header[index]
+        for index in axes.edges(table)
+        if not axes.names_molecules([table.header[index]])
+        and not all(cell.lower() in NO_NUMBER or NUMBER.fullmatch(cell) for cell in table.text(index))
+    }
 
 
 def _outline(table: Table, index: int | None, labels: Sequence[str]) -> Matrix:
@@ -79,12 +102,11 @@ def _fits_better(turned: Matrix, upright: Matrix, fit: Fit | None) -> bool:
     return recognised(turned.features) > max(recognised(upright.features), 0.3)
 
 
-def _measured(table: Table, index: int | None, labels: Sequence[str], reading: Reading) -> Matrix:
+def _measured(table: Table, index: int | None, labels: Sequence[str], unwanted: Container[str]) -> Matrix:
     """The columns of numbers, with ``labels`` from the column at ``index``."""
     others = [i for i, name in enumerate(table.header) if i != index and (i or not axes.is_counter(name))]
-    controls = set() if reading.keep_flagged else table.control_samples
     wanted = [
-        i for i in others if table.header[i] not in controls and not _NOT_SAMPLES.fullmatch(bare(table.header[i]))
+        i for i in others if table.header[i] not in unwanted and not _NOT_SAMPLES.fullmatch(bare(table.header[i]))
     ]
     numeric, values = read_numbers(table, wanted, labels)
     if np.isnan(values).all():
@@ -97,9 +119,9 @@ def _measured(table: Table, index: int | None, labels: Sequence[str], reading: R
     return Matrix(table.origin, tuple(labels), tuple(table.header[index] for index in numeric), values.T)
 
 
-def _without_flagged(matrix: Matrix, table: Table, reading: Reading) -> Matrix:
+def _without_flagged(matrix: Matrix, table: Table) -> Matrix:
     reasons = table.flagged_rows or ["reads of no gene" if _TALLY.fullmatch(label) else "" for label in matrix.features]
-    return matrix if reading.keep_flagged else matrix.without(dict(enumerate(reasons)))
+    return matrix.without(dict(enumerate(reasons)))
 
 
 def _settled(matrix: Matrix, rule: str) -> Matrix:

@@ -9,6 +9,7 @@ from pathlens.errors import InputError, listing
 from pathlens.loaders.cohort import columns
 from pathlens.loaders.tables.exports import EXPORTS, LONG, RUN_NUMBER, Export, header_pattern, is_long
 from pathlens.loaders.tables.numbers import read_numbers
+from pathlens.loaders.tables.rodent_labels import with_rodent_symbols
 from pathlens.loaders.tables.table import Table, bare, canonical
 from pathlens.progress import note
 from pathlens.values.arrays import Bools, Floats
@@ -20,7 +21,7 @@ _FEW = 0.2
 
 def read_export(table: Table, export: Export, reading: Reading) -> Matrix:
     ids = _column(table, reading.id_column, export.ids, "--id-column")
-    labels = table.series(ids)
+    labels = with_rodent_symbols(table, ids).series(ids)
     if export is EXPORTS["olink"]:
         labels = labels.str.replace(r"[_,]\s*", ";", regex=True)
     samples = sample_column(table, export, reading)
@@ -56,7 +57,7 @@ def read_export(table: Table, export: Export, reading: Reading) -> Matrix:
 def sample_column(table: Table, export: Export, reading: Reading) -> int | None:
     """That of a long table, and ``None`` for a wide one. ``--sample-column`` may mean the sheet's."""
     named = reading.sample_column and table.first_of(canonical(reading.sample_column)) is not None
-    if export.wide and not named and not is_long(table, export):
+    if export.wide and not is_long(table, export):
         return None
     return _column(table, reading.sample_column if named else None, export.samples, "--sample-column")
 

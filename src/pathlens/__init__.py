@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 _MODULES = {
     "errors": ["PathlensError"],
     "platform.runs.exploring": ["top", "groups", "downstream", "upstream", "subgraph", "pathway_graph", "Traversal"],
+    "platform.runs.asking": ["ask"],
     "platform.knowledge.sources": ["sources", "remove_source"],
     "platform.knowledge.loading": ["load", "load_manifest"],
     "platform.knowledge.graphs": ["graphs"],
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from pathlens.platform.knowledge.loading import load as load, load_manifest as load_manifest
     from pathlens.platform.knowledge.masking import masks as masks
     from pathlens.platform.knowledge.sources import remove_source as remove_source, sources as sources
+    from pathlens.platform.runs.asking import ask as ask
     from pathlens.platform.runs.exploring import (
         Traversal as Traversal,
         downstream as downstream,

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from pathlens.api.cli import database, explore, knowledge, learn, runs, validation
+from pathlens.api.cli import ask, database, explore, knowledge, learn, runs, validation
 from pathlens.errors import PathlensError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
 )
 app.add_typer(learn.app)
 app.add_typer(explore.app)
+app.add_typer(ask.app)
 app.add_typer(validation.app)
 app.add_typer(knowledge.load, name="load")
 app.add_typer(knowledge.sources, name="sources")

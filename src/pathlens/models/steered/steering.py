@@ -45,7 +45,7 @@ def routes(network: Network, membership: Membership, account: Account) -> Floats
         weight, parts = max(leader.weight, 0) + 3 * leader.supported, membership.parts[[leader.pathway]].indices
         led[leader.way, parts] = np.maximum(led[leader.way, parts], weight)
     up, down = np.maximum(led[:2], led[2])
-    signs = np.append(np.sign(account.input_z), np.zeros(len(membership.units)))[sources]
+    signs = np.append(np.sign(account.input_z), np.zeros(len(membership.units)))[sources] * network.signs
     ends = network.targets - inputs
     leading = np.where(signs > 0, up[ends], np.where(signs < 0, down[ends], led.max(0)[ends]))
     weights = (1 + leading) ** 3 * np.logaddexp(1, account.own.max(1))[ends]

@@ -9,6 +9,7 @@ from pathlens.loaders.cohort.patients import NONE
 from pathlens.loaders.genes.identifiers import describe_feature
 from pathlens.loaders.tables.table import canonical
 from pathlens.models.training.split import Samples
+from pathlens.platform.knowledge.sources import knowledge_statement
 from pathlens.platform.pipeline.associate import Associations
 from pathlens.platform.pipeline.design import Plan, site_folds
 from pathlens.platform.pipeline.inputs import account_for_rows, samples_of, screen_rows
@@ -31,14 +32,16 @@ class Built:
     rows: Ints
     features: pd.DataFrame
     samples: Samples
+    statement: tuple[str, ...]
 
 
 def build(plan: Plan, associations: Associations) -> Built:
     study, cohort, settings = plan.study, plan.study.cohort, plan.study.settings
     rows = screen_rows(cohort, settings)
     structure = KINDS[settings.model].structure(rows.usable, study.naming.source, study.pathways, settings)
-    note(f"Knowledge: {'; '.join(map(str, structure.sources))}.")
     network, source = structure.network, structure.sources[0]
+    statement = knowledge_statement(rows.labels, source)
+    note(" ".join([f"Knowledge: {'; '.join(map(str, structure.sources))}.", *statement]))
     features, samples = account_for_rows(cohort, rows, network), samples_of(cohort, rows, network, settings)
     if study.question.site is not None:
         samples = replace(samples, folds=site_folds(cohort)[0])
@@ -48,6 +51,5 @@ def build(plan: Plan, associations: Associations) -> Built:
     place, tested = {label: row for row, label in enumerate(rows.labels)}, np.isfinite(associations.q).sum(0)
     labels = {label for label, row in place.items() if tested[row]} - set(network.ids[: len(network.inputs)])
     others = tuple(describe_feature(label, source.namespaces) for label in sorted(labels))
-    return Built(
-        structure, others, np.array([place[each.label] for each in (*network.inputs, *others)]), features, samples
-    )
+    places = np.array([place[each.label] for each in (*network.inputs, *others)])
+    return Built(structure, others, places, features, samples, statement)

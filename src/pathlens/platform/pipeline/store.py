@@ -112,7 +112,7 @@ def _info(
         created=datetime.now(UTC).isoformat(timespec="milliseconds"),
         version=version("pathlens"),
         method=METHOD,
-        design=(*analysis.plan.statement, *analysis.associations.statement),
+        design=(*analysis.plan.statement, *analysis.associations.statement, *built.statement),
         paired=analysis.plan.paired,
         adjusted_for=(*(each.name for each in study.cohort.covariates), *(each.name for each in study.cohort.batches)),
         rows_tested=len(built.rows),

@@ -27,7 +27,7 @@ def evidence_table(
     units = units[details["measured_genes"].to_numpy(float, na_value=0)[units] >= LEAST_MEMBERS]
     nodes = [*range(len(network.inputs)), *range(len(network.ids), len(details)), *units]
     described = pd.DataFrame(
-        [("molecule", each.label, each.name, canonical(each.name + each.label.partition(" [")[2])) for each in features]
+        [("molecule", each.label, each.name, canonical(each.name)) for each in features]
         + [("pathway", network.ids[unit], network.names[unit], network.ids[unit]) for unit in units],
         columns=["kind", "id", "name", "key"],
     )

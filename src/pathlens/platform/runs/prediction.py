@@ -11,6 +11,7 @@ from pathlens.errors import InputError, listing
 from pathlens.loaders.cohort.columns import class_key
 from pathlens.loaders.cohort.patients import fingerprints
 from pathlens.loaders.genes.identifiers import describe_feature
+from pathlens.loaders.tables.rodent_labels import without_symbol
 from pathlens.loaders.tables.table import canonical
 from pathlens.models.statistics import likeness
 from pathlens.models.training.preprocessing import CLINICAL, fit_blocks, logged, prepare_blocks
@@ -29,11 +30,11 @@ LEAST_PRESENT = 0.5
 
 def match_rows(inputs: Sequence[Feature], source: Source, labels: Sequence[str]) -> Ints:
     """For each input, the row with its label, or else the only row for the same molecules and site, or else -1."""
-    by_label = {canonical(label): row for row, label in enumerate(labels)}
+    by_label = {canonical(spelled(label)): row for spelled in (without_symbol, str) for row, label in enumerate(labels)}
     rows = np.array([by_label.get(canonical(feature.label), -1) for feature in inputs])
 
     def meaning(feature: Feature) -> object:
-        return feature.molecules, canonical(feature.label.partition(" [")[2])
+        return feature.molecules, canonical(feature.name.partition(" [")[2])
 
     if rows.min() < 0:
         others = sorted(set(range(len(labels))) - set(rows.tolist()))

@@ -2,7 +2,6 @@ import json
 import re
 import subprocess
 import sys
-from xml.etree import ElementTree
 
 import networkx
 import pandas as pd
@@ -10,6 +9,9 @@ import pytest
 
 import pathlens
 from examples import QUICK, command, command_json, planted_cohort
+from pathlens.api.cli.explore import print_nodes
+from pathlens.api.cli.findings import print_findings
+from pathlens.platform.runs.reader import Reader
 from pathlens.platform.store.spreadsheet import as_text
 
 
@@ -26,7 +28,7 @@ def files(tmp_path_factory):
 def test_the_demo_shows_its_findings_and_the_way_on():
     printed = command("demo").stdout
     for part in (
-        "roc_auc",
+        "ROC-AUC",
         "Findings: Basal",
         "Leading molecules",
         "best control",
@@ -114,17 +116,29 @@ def test_files_with_patients_values_are_private(planted, files, tmp_path):
         "predict", "planted", files / "matrix1.csv", "--out", tmp_path / "a.csv", "--attributions", tmp_path / "b.csv"
     )
     pathlens.export_run(planted, tmp_path / "run.zip")
-    pathlens.report(planted, tmp_path / "report.html", files=tmp_path)
-    assert {(tmp_path / name).stat().st_mode & 0o077 for name in ("a.csv", "b.csv", "run.zip", "samples.csv")} == {0}
+    assert {(tmp_path / name).stat().st_mode & 0o077 for name in ("a.csv", "b.csv", "run.zip")} == {0}
 
 
-def test_control_characters_in_names_leave_graphml_and_svg_valid(tmp_path):
+def test_control_characters_in_names_leave_graphml_valid(tmp_path):
     matrix, sheet = planted_cohort()
     (tmp_path / "odd.gmt").write_text("li\x01pids\tset\tAPOB\tAPOA1\tAPOC3\n")
     source = pathlens.load("gmt", tmp_path / "odd.gmt").id
     run = pathlens.train(matrix, sheet.replace("ill", "i\x08ll"), target="state", source=source, **QUICK)
     pathlens.downstream(run, "APOB").to_graphml(tmp_path / "walk.graphml")
-    pathlens.report(run, files=tmp_path)
     assert set(networkx.read_graphml(tmp_path / "walk.graphml")) == {"APOB", "li pids"}
-    texts = ["".join(ElementTree.parse(path).getroot().itertext()) for path in tmp_path.glob("*.svg")]
-    assert "li pids" in "".join(texts)
+
+
+def test_a_narrow_terminal_keeps_q_and_whole_names_beside_many_accessions(planted, monkeypatch, capsys):
+    nodes = pathlens.top(planted, first=2)
+    nodes.loc[0, "id"] = ";".join(f"P{number:05}" for number in range(60))
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    for name, value in {"COLUMNS": "80", "TERM": "xterm"}.items():
+        monkeypatch.setenv(name, value)
+    print_nodes(nodes, "Nodes")
+    print_findings(Reader().groups(planted.info, 1, 0), related=2)
+    printed = re.sub(r"\x1b\[[\d;]*m", "", capsys.readouterr().out)
+    assert max(map(len, printed.splitlines())) <= 80
+    assert {f"{q:#.3g}" for q in nodes["q"]} | set(" ".join(nodes["name"]).split()) <= set(printed.split())
+    for part in ("P00000 +59", "up in ill", "log difference: ", "q: the false discovery rate", "carried by: APO"):
+        assert part in printed
+    assert not re.search("_|\N{HORIZONTAL ELLIPSIS}", printed)

@@ -10,7 +10,8 @@ import typer
 
 import pathlens
 from pathlens.api.cli.options import AsJson, ByTopic, ClassName, RunName, with_options
-from pathlens.api.cli.output import check_output, print_json, print_table, records, say
+from pathlens.api.cli.output import check_output, print_json, print_table, print_terms, records, say
+from pathlens.api.report.words import few
 from pathlens.errors import InputError
 from pathlens.progress import note
 from pathlens.values.subgraph import Ranking, WalkOptions
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_COLUMNS = ["name", "id", "change", "q", "z", "importance", "ig_z"]
+_COLUMNS = ["name", "id", "change", "fold_change", "hazard_ratio", "q", "importance", "ig_z"]
 
 
 @app.command()
@@ -55,24 +56,32 @@ def top(
         nodes = pathlens.top(run, layer=layer, class_name=class_name, by=by, first=first, offset=offset)
         if layer is None and info.findings:
             print_findings(reader.groups(info, first, offset, class_name))
-        for number, rows in nodes.groupby("layer"):
-            print_nodes(rows, f"Pathways of layer {number}" if number else "Molecules (layer 0)")
+        columns = list(dict.fromkeys([*_COLUMNS, by]))
+        print_terms(
+            name
+            for number, rows in nodes.groupby("layer")
+            for name in _print_nodes(rows, f"Pathways of layer {number}" if number else "Molecules (layer 0)", columns)
+        )
 
 
 def print_nodes(nodes: "pd.DataFrame", title: str) -> None:
-    """An id that only repeats the name is left out."""
-    if "by_detection" in nodes:
-        nodes = nodes.assign(
-            change=nodes["change"].mask(nodes["by_detection"].eq(True), nodes["change"] + " (detection)")
-        )
-    if "change" not in nodes and "effect" in nodes:
-        title, nodes = (
-            f"{title}; change is the effect for {nodes['contrast'].iloc[0]}",
-            nodes.assign(change=nodes["effect"]),
-        )
-    print_table(
-        nodes.filter([name for name in _COLUMNS if name != "id" or not nodes["id"].equals(nodes["name"])]), title
+    print_terms(_print_nodes(nodes, title, _COLUMNS))
+
+
+def _print_nodes(nodes: "pd.DataFrame", title: str, columns: list[str]) -> list[str]:
+    """A protein group is shown by its first member, and an id that only repeats the name is left out."""
+    ids, names = (
+        nodes["id"].map(lambda id_: few(id_, 1)),
+        nodes["name"].mask(nodes["layer"] == 0, nodes["name"].map(few)),
     )
+    nodes = nodes.assign(id=ids.mask(nodes["id"] == nodes["name"]), name=names)
+    if "fold_change" in nodes:
+        # A slope on a number or on survival has another unit, and a change by detection has no level.
+        is_plain = nodes["contrast"].str.contains(" vs ") & ~nodes.get("by_detection", nodes["id"]).eq(True)
+        nodes["fold_change"] = nodes["fold_change"].where(is_plain)
+    if "by_detection" in nodes:
+        nodes["change"] = nodes["change"].mask(nodes["by_detection"].eq(True), nodes["change"] + " (by detection)")
+    return print_table(nodes.filter(columns), title, beneath=["id"])
 
 
 def print_traversal(walked: "Traversal", direction: str) -> None:
@@ -81,12 +90,9 @@ def print_traversal(walked: "Traversal", direction: str) -> None:
         # A route's pathways often have all but the same share, and then read best from the most specific up.
         nodes = walked.nodes.assign(share=walked.nodes["share"].round(2))
         rest = nodes[1:].sort_values(["share", "layer"], ascending=[False, direction == "downstream"], kind="stable")
-        print_table(
-            nodes.loc[[0, *rest.index]].filter(
-                ["layer", "name", "id", "share", "change", "q", "importance", "attribution"]
-            ),
-            title,
-        )
+        columns = ["layer", "name", "id", "share", "change", "q", "importance", "attribution"]
+        nodes["share"] = nodes["share"].map("{:4.0%}".format)
+        print_terms(_print_nodes(nodes.loc[[0, *rest.index]], title, columns))
     if len(walked.nodes) == 1 and not (walked.pruned.nodes or walked.nodes["layer"][0]) and direction != "upstream":
         say("It feeds nothing in this run's network.")
     if walked.pruned.nodes:

@@ -20,7 +20,7 @@ def list_runs(as_json: AsJson = False) -> None:
     if as_json:
         print_json(records(table))
     else:
-        print_table(table)
+        print_table(table.assign(created=[created[:16].replace("T", " ") for created in table["created"]]))
 
 
 @app.command()

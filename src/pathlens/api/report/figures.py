@@ -1,21 +1,36 @@
-"""Every figure by its name. A function's docstring is its caption."""
+"""Every figure by its name. A function's docstring is its title, and then its caption."""
 
+import inspect
 from collections.abc import Callable
 
-from matplotlib import rc_context
-
-from pathlens.api.report import molecules, performance, sankey
-from pathlens.api.report.canvas import STYLE, Plot
+from pathlens.api.report import findings, molecules, network, performance, quality, sankey, survival, validation
+from pathlens.api.report.canvas import Panel, Plot
+from pathlens.api.report.results import Results
 from pathlens.errors import InputError, NotFoundError, listing
 from pathlens.platform.runs.run import Run, open_run
 
-SECTIONS: dict[str, list[Callable[..., Plot | None]]] = {
-    "Prediction": [performance.scores, performance.curves, performance.confusion, performance.losses],
-    "Molecules and pathways": [molecules.top, sankey.network, sankey.downstream, sankey.upstream, performance.survival],
-    "Beside differential expression": [molecules.volcano, molecules.bias, molecules.heat_map, molecules.abundance],
-    "Inputs": [molecules.sizes],
-}
-FIGURES = {function.__name__: function for functions in SECTIONS.values() for function in functions}
+_FUNCTIONS: list[Callable[..., list[Panel]]] = [
+    *(findings.findings, findings.molecules, molecules.abundance, molecules.heat_map, molecules.volcano),
+    *(
+        survival.hazards,
+        survival.survival,
+        survival.risk,
+        quality.pca,
+        quality.depth,
+        validation.sites,
+        validation.panel,
+    ),
+    *(performance.scores, performance.curves, performance.confusion, performance.losses),
+    *(sankey.downstream, sankey.upstream, sankey.network, network.top, network.bias, network.sizes),
+]
+FIGURES = {function.__name__: function for function in _FUNCTIONS}
+
+
+def draw(results: Results, name: str, *node: str) -> Plot | None:
+    """``None`` if the run has nothing for that figure."""
+    title, _, caption = (inspect.getdoc(FIGURES[name]) or name).partition("\n\n")
+    panels = FIGURES[name](results, *node)
+    return Plot(results.info.name, title, " ".join(caption.split()), panels) if panels else None
 
 
 def figure(run: str | Run, name: str, *, node: str | None = None) -> Plot:
@@ -26,26 +41,26 @@ def figure(run: str | Run, name: str, *, node: str | None = None) -> Plot:
     run
         The run, or its name.
     name
-        scores, curves, confusion, losses, top, network, downstream, upstream, survival, volcano, bias, heat_map,
-        abundance or sizes.
+        findings, molecules, abundance, heat_map, volcano, hazards, survival, risk, pca, depth, sites, panel, scores,
+        curves, confusion, losses, downstream, upstream, network, top, bias or sizes.
     node
-        Where `downstream` or `upstream` starts. Left out: at the node with the strongest evidence.
+        Where `downstream` or `upstream` starts. Left out: at the first finding, or at its leading member.
 
     Returns
     -------
-    A matplotlib figure. It shows in a notebook, and its `savefig` writes SVG, PDF or PNG.
+    A figure with its `title`, `caption` and `svg` text. It shows in a notebook, and its `savefig` writes SVG, PDF or
+    PNG.
 
     Examples
     --------
-    >>> pathlens.figure("demo", "volcano").axes[0].get_title()
-    'Basal vs the rest'
+    >>> "Basal vs the rest" in pathlens.figure("demo", "volcano").svg
+    True
     """
     if name not in FIGURES:
-        raise NotFoundError(f"There is no figure {name!r}. Figures: {listing(FIGURES, 20)}.")
+        raise NotFoundError(f"There is no figure {name!r}. Figures: {listing(FIGURES, 30)}.")
     if node is not None and name not in ("downstream", "upstream"):
         raise InputError("Only the figures downstream and upstream take a node.")
-    with rc_context(STYLE):
-        plot = FIGURES[name](open_run(run), *filter(None, [node]))
-    if plot is None:
-        raise NotFoundError(f"This run's outcome has no figure {name!r}.")
+    if (plot := draw(results := Results(open_run(run)), name, *filter(None, [node]))) is None:
+        why = " It is of the older method: train it again." * results.is_older
+        raise NotFoundError(f"Run {results.info.name!r} has nothing for the figure {name!r}.{why}")
     return plot

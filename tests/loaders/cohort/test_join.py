@@ -19,7 +19,7 @@ s4,a,50,1:DECEASED,IA,,70
 
 
 def cohort(tmp_path, sheet, matrix=MATRIX, **options):
-    (tmp_path / "sheet.csv").write_text(sheet)
+    (tmp_path / "sheet.csv").write_text(sheet, "utf-8")
     return read_cohort(
         matrix, tmp_path / "sheet.csv", take(Question, options, {} if "time" in options else {"target": "state"})
     )
@@ -153,6 +153,7 @@ def test_gdcs_two_columns_of_times_are_joined(tmp_path):
         ("wild_type", "mutant"),
         ("uninfected", "TB"),
         ("ER-", "ER+"),
+        ("témoin", "sévère"),
     ],
 )
 def test_the_reference_class_comes_first(tmp_path, classes):

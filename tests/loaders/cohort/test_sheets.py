@@ -67,6 +67,17 @@ def test_two_columns_that_may_name_the_samples_are_asked_about(tmp_path, text):
     assert numbered(tmp_path, text, sample_column=text.partition(",")[0]) == list("xyz")
 
 
+def test_row_numbers_neither_name_a_matrixs_rows_nor_join_two_sheets(tmp_path):
+    files = {
+        "matrix": ",animal,CD14,APOB\n1,3,3.5,6.5\n2,1,1.5,4.5\n3,2,2.5,5.5\n",
+        "cages": ",animal,cage\n1,2,p\n2,3,q\n3,1,r\n",
+        "states": ",animal,state\n1,1,x\n2,2,y\n3,3,z\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    assert states(read_cohort(tmp_path / "matrix", [tmp_path / "cages", tmp_path / "states"], STATE)) == list("xyz")
+
+
 ONE_TABLE = {
     "named": "sample,state,HER2,OS,CD14,APOB\na,x,1,6.1,1.5,4.5\nb,y,0,5.2,2.5,5.5\nc,x,1,4.4,3.5,6.5\n",
     "with stages": "sample,state,stage,CD14,APOB\na,x,1,1.5,4.5\nb,y,2,2.5,5.5\nc,x,3a,3.5,6.5\n",

@@ -20,6 +20,7 @@ MOST_NUMBERED_CLASSES = 10
 _REFERENCES = re.compile(
     r"controls?|ctr?l|healthy|normal|neg(ative)?|no[tn]?|false|wt|wild(type)?|placebo|vehicle|dmso|mock|sham|naive"
     r"|media|medium|before|pre|baseline|others?|rest|benign|un(affected|treated|infected|stimulated|exposed)|nonresponder"
+    r"|contr[oô]les?|kontrollen?|t[eé]moins?"
 )
 """Words that mark the class against which another is compared."""
 _FOLLOW_UP = re.compile(r"last[ ._-]?(follow|contact|known[ ._-]?alive)")
@@ -41,7 +42,7 @@ def read_outcome(sheet: Table, question: Question) -> tuple[Outcome, Bools]:
 
 
 def _is_reference(label: str) -> bool:
-    return label.strip().endswith("-") or any(map(_REFERENCES.fullmatch, columns.words(label)))
+    return label.strip().endswith("-") or any(map(_REFERENCES.fullmatch, [canonical(label), *columns.words(label)]))
 
 
 def _event_column(sheet: Table, event: str) -> tuple[int, str | None]:

@@ -33,6 +33,8 @@ def _joined(one: Table, other: Table) -> Table:
         (index, position)
         for index, name in enumerate(one.header)
         if (position := other.first_of(canonical(name))) is not None
+        and name != axes.ROW
+        and not _are_row_numbers(one, index)
     ]
     for indexes in pairs:
         keys = [pd.Index(map(canonical, table.text(index))) for table, index in zip((one, other), indexes, strict=True)]
@@ -54,7 +56,7 @@ def _joined(one: Table, other: Table) -> Table:
 
 
 def name_columns(sheet: Table, reading: Reading) -> dict[int, list[str]]:
-    """The columns that may name samples, those with fewer repeats first."""
+    """The columns that may name samples, the likeliest first."""
     if reading.sample_column is not None and (index := sheet.first_of(canonical(reading.sample_column))) is not None:
         return {index: sheet.text(index)}
     own = axes.name_column(sheet, replace(reading, id_column=None))
@@ -110,20 +112,23 @@ def _chosen(sheet: Table, found: dict[int, Matches], reading: Reading) -> int:
     rivals = [index for index in rivals if standing(index) == max(map(standing, rivals))]
     # Ages match numbered samples too, but they repeat.
     rivals = [index for index in rivals if max(map(len, found[index])) == 1] or rivals[:1]
-    if standing(rivals[0]) < 0 and reading.sample_column is None and _are_row_numbers(sheet, rivals[0]):
-        rivals += [index for index in range(len(sheet.header)) if standing(index) > 0 and index not in found]
+    if reading.sample_column is None and _are_row_numbers(sheet, rivals[0]):
+        titled = (index for index in range(len(sheet.header)) if standing(index) > 0)
+        rivals += [index for index in titled if index not in found or disagree(rivals[0], index)]
     if len(rivals) > 1:
         raise InputError(
             f"{sheet.origin}: the samples may be named by {' or by '.join(_title(sheet, index) for index in rivals)}, "
             "which differ. Name the right column with --sample-column."
         )
-    if most != rivals[0] or (standing(most) < 0 and _are_row_numbers(sheet, most)):
+    if most != rivals[0] or _are_row_numbers(sheet, most):
         note(f"{sheet.origin}: the samples are named by {_title(sheet, rivals[0])} (--sample-column).")
     return rivals[0]
 
 
 def _are_row_numbers(sheet: Table, index: int) -> bool:
-    return all(cell.isdecimal() and int(cell) <= sheet.height for cell in sheet.text(index))
+    """R keeps them when rows are sorted or left out."""
+    small = (cell.isdecimal() and float(cell) <= 3 * sheet.height for cell in sheet.text(index))
+    return axes.is_counter(sheet.header[index]) and all(small)
 
 
 def _title(sheet: Table, index: int) -> str:

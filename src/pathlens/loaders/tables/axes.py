@@ -90,9 +90,12 @@ def name_column(table: Table, reading: Reading) -> int | None:
         # A name that comes twice is a mistake to point out; one that comes often is a class or a patient.
         if len(set(table.text(index))) > 0.9 * table.height:
             return index
-    title = table.header[0]
-    is_measured = title.isdecimal() or _MEASURE.search(bare(title)) or names_molecules([title])
-    return 0 if not is_measured and _is_whole(table, 0) and _is_distinct(table, 0) else None
+    for index in (1, 0) if is_counter(table.header[0]) and len(table.header) > 1 else (0,):
+        title = table.header[index]
+        is_measured = title.isdecimal() or _MEASURE.search(bare(title)) or names_molecules([title])
+        if not is_measured and _is_whole(table, index) and _is_distinct(table, index):
+            return index
+    return None
 
 
 def has_named_rows(table: Table) -> bool:

@@ -43,7 +43,7 @@ def parse_utf8(content: bytes, path: str, column: str | None = None) -> Table:
     if len(content) > _HEAD_BYTES:
         lines.pop()
     remarks = len(list(takewhile(_REMARK.match, lines)))
-    separator, head = _separated(lines, remarks)
+    separator, head = _separated(lines, remarks, column)
     if len(head) < 2 or not _regularity(head):
         raise InputError(f"{path} holds no table: expected a header and rows with at least two columns.")
     first, widest = head[0][1], max(len(cells) for _, cells in head)
@@ -73,7 +73,7 @@ def _without_summaries(table: Table) -> Table:
     return table.of_rows(np.flatnonzero(~dropped)) if dropped.any() and not dropped.all() else table
 
 
-def _separated(lines: list[bytes], remarks: int) -> tuple[str, _Head]:
+def _separated(lines: list[bytes], remarks: int, column: str | None) -> tuple[str, _Head]:
     """The separator, and the first rows below the lines of comments. The last of those may be the header itself."""
     # A wide table is slow to try with every separator, and tabs all the way down leave no doubt.
     tabs = {line.count(b"\t") for line in lines[remarks : remarks + _HEAD_ROWS]}
@@ -91,7 +91,7 @@ def _separated(lines: list[bytes], remarks: int) -> tuple[str, _Head]:
     above = _head(lines[:remarks], separator, max(0, remarks - _HEAD_ROWS))
     wide = [row for row in above if len(row[1]) == _width(head) and all(row[1][1:2]) and _is_full(row[1], _used(head))]
     is_prose = bool(wide) and wide[-1][1][0].startswith("# ") and not any(map(NUMBER.fullmatch, head[0][1]))
-    return separator, wide + head if wide == above[-1:] and not is_prose else head
+    return separator, wide + head if wide == above[-1:] and (column or not is_prose) else head
 
 
 def _head(lines: list[bytes], separator: str, skipped: int) -> _Head:

@@ -24,7 +24,8 @@ from pathlens.values.cohort import Matrix, qualified
 from pathlens.values.reading import Reading
 
 _NOT_SAMPLES = re.compile(
-    rf"(entrez(gene)?|gene|probe|feature)?id|idref|entrez|(effective|gene)?length|start|end|chr(om(osome)?)?|{SUMMARY.pattern}"
+    r"(entrez(gene)?|gene|probe|feature)?id|idref|entrez|(effective|gene)?length|start|end|chr(om(osome)?)?|"
+    + SUMMARY.pattern
 )
 _TALLY = re.compile(r"__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)")
 """HTSeq's and STAR's rows for the reads that they gave to no gene."""

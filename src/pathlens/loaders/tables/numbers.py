@@ -39,13 +39,13 @@ def read_numbers(table: Table, columns: Sequence[int], rows: Sequence[str]) -> t
     numeric = [at for at in range(len(columns)) if at not in wordy]
     highest, lowest = np.fmax.reduce(values, None, initial=0), np.fmin.reduce(values, None, initial=0)
     # With points between thousands, 1.234 is read above as a small number, and nothing as more than 999.
-    if spelled or table.decimal == "comma" or (100 <= highest < 1000 and _may_be_grouped(values)):
+    if spelled or table.decimal == "comma" or (100 <= highest < 1000 and lowest > -1000 and _may_be_grouped(values)):
         kept = {at: table.columns[columns[at]] for at in numeric if table.columns[columns[at]].type == pa.string()}
         comma = _decimal_comma(table, kept.values())
         for at, cells in kept.items():
             if at in spelled or (comma and _has(cells, ".")):
                 values[at] = _respelled(table, columns[at], rows, comma)
-    for at, row in np.argwhere(np.isinf(values))[:1] if np.isinf([highest, lowest]).any() else ():
+    for at, row in np.argwhere(np.isinf(values))[:1] if spelled or np.isinf([highest, lowest]).any() else ():
         raise InputError(
             f"{table.origin}, row {rows[row]!r}, column {table.header[columns[at]]!r}: expected a number, found "
             f"{values[at, row]}. Leave such cells empty; the logarithm of 0 is a missing value."

@@ -2,8 +2,10 @@
 services:
   neo4j:
     image: neo4j:5.26-community
+    # The image's own NEO4J_AUTH refuses a password that holds a slash.
+    command: [sh, -c, 'neo4j-admin dbms set-initial-password -- "$$INITIAL_PASSWORD" && exec neo4j console']
     environment:
-      NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?set NEO4J_PASSWORD to at least 8 characters}
+      INITIAL_PASSWORD: ${NEO4J_PASSWORD:?set NEO4J_PASSWORD to at least 8 characters}
       NEO4J_server_memory_heap_max__size: 2g
       NEO4J_server_memory_pagecache_size: 512m
       NEO4J_server_bolt_advertised__address: 127.0.0.1:7687

@@ -26,6 +26,8 @@ _USUAL_PORTS = (7687, 7474)
 _START_SECONDS = 180
 _LEAST_FREE = 20 << 20
 _STORE_FAILED = "UnableToStartDatabaseException"
+_OWN_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0) | getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+"""Windows has no sessions. A hidden console of its own keeps the server from Ctrl-C and from the window's closing."""
 _JAVA_OPTIONS = (
     "-Xmx2g",
     "-XX:+UseG1GC",
@@ -154,6 +156,7 @@ class LocalServer:
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
+                creationflags=_OWN_CONSOLE,
             )
         # The server is meant to outlive this process. Should it end first, it is reaped.
         Thread(target=process.wait, daemon=True).start()

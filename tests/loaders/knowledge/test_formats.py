@@ -1,5 +1,6 @@
 import shutil
 import zipfile
+from struct import pack
 
 import pandas as pd
 import pytest
@@ -114,16 +115,75 @@ def test_one_table_a_folder_and_an_archive_are_the_same_topologies(tmp_path):
     assert len({readers.graphite(path).source for path in (whole, tmp_path / "each", tmp_path / "each.zip")}) == 1
 
 
-def test_graphite_is_downloaded_by_species_and_database(data, tmp_path, monkeypatch):
-    (tmp_path / "pathways/23").mkdir(parents=True)
-    shutil.copyfile(data / "graphite/hsapiens-reactome.5pathways.rds", tmp_path / "pathways/23/hsapiens-reactome.rds")
+def test_graphite_is_downloaded_by_species_database_and_version(data, tmp_path, monkeypatch):
+    for version in ("23", "24"):
+        (tmp_path / "pathways" / version).mkdir(parents=True)
+        given = data / "graphite/hsapiens-reactome.5pathways.rds"
+        shutil.copyfile(given, tmp_path / "pathways" / version / "hsapiens-reactome.rds")
     with served(tmp_path) as address:
         monkeypatch.setenv("PATHLENS_GRAPHITE_URL", address)
         found = readers.graphite()
-        with pytest.raises(InputError, match=r"mmusculus-kegg\.rds.*404"):
-            readers.graphite(species="mouse", database="KEGG")
-    assert (found.source.pathways, found.source.release, found.source.namespaces) == (5, "23", ("uniprot",))
+        assert readers.graphite(release="23").source.release == "23"
+        with pytest.raises(InputError, match=r"22/mmusculus-kegg\.rds.*404"):
+            readers.graphite(species="mouse", database="KEGG", release="22")
+    assert (found.source.pathways, found.source.release, found.source.namespaces) == (5, "24", ("uniprot",))
     assert "Interleukin-6 signaling" in set(found.pathways["name"])
+
+
+def serialised(value, **attributes):
+    """As R saves a list, texts, or with None an object whose slots are the attributes."""
+    attributes |= {"class": serialised(("Slots",))} if value is None else {}
+    pairs = b"".join(pack(">ii", 0x402, 1) + serialised(name) + each for name, each in attributes.items())
+    rest, flag = (pairs + pack(">i", 254), 0x300 if "class" in attributes else 0x200) if attributes else (b"", 0)
+    if isinstance(value, str):
+        return pack(">ii", 0x40009, len(value)) + value.encode()
+    if value is None:
+        return pack(">i", 25 | flag) + rest
+    texts = isinstance(value, tuple)
+    return (
+        pack(">ii", (16 if texts else 19) | flag, len(value))
+        + b"".join(map(serialised, value) if texts else value)
+        + rest
+    )
+
+
+def test_graphites_pathways_that_share_a_title_are_both_read(tmp_path):
+    def pathway(id_, target):
+        row = {"src_type": "ENTREZID", "src": "929", "dest_type": "ENTREZID", "dest": target}
+        row |= {"direction": "directed", "type": "Process"}
+        about = {"names": tuple(row), "class": ("data.frame",), "row.names": ("1",)}
+        edges = serialised(
+            [serialised((cell,)) for cell in row.values()], **{k: serialised(v) for k, v in about.items()}
+        )
+        return serialised(
+            None, id=serialised((id_,)), title=serialised(("Same",)), protEdges=edges, protPropEdges=edges
+        )
+
+    entries = serialised([pathway("R-1", "7099"), pathway("R-2", "338")], names=serialised(("Same", "Same")))
+    listed = serialised(None, name=serialised(("Reactome",)), species=serialised(("hsapiens",)), entries=entries)
+    (tmp_path / "list.rds").write_bytes(b"X\n" + pack(">iii", 2, 0x40000, 0x20300) + listed)
+    assert readers.graphite(tmp_path / "list.rds").pathways["id"].tolist() == ["R-1", "R-2"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#node1\tnode2\tnode1_string_id\tcombined_score\nCD14\tTLR4\t9606.E1\t0.9\nTLR4\tCD14\t9606.E2\t0.9\n",
+        "My network\n\nSource;Target\nCD14;TLR4\n;\n",
+        "# made by hand\nCD14 pp TLR4\n",
+    ],
+)
+def test_strings_export_and_other_pairs_are_bindings(tmp_path, text):
+    (tmp_path / "net.tsv").write_text(text)
+    assert edges_of(readers.sif(tmp_path / "net.tsv")) == {("entrez:7099", "entrez:929", False, 0)}
+
+
+def test_pairs_under_no_known_header_are_not_taken_for_sif(tmp_path):
+    (tmp_path / "net.tsv").write_text("CD14\tTLR4\t0.9\nAPOA1\tAPOB\t0.7\n")
+    with pytest.raises(InputError, match="second column holds TLR4, APOB"):
+        readers.sif(tmp_path / "net.tsv")
+    (tmp_path / "net.tsv").write_text("CD14\t1\tTLR4\nAPOA1\t-1\tAPOB\n")
+    assert sorted(readers.sif(tmp_path / "net.tsv").interactions["sign"]) == [-1, 1]
 
 
 def test_a_manifest_goes_on_past_a_bad_source_and_skips_what_is_there(tmp_path):

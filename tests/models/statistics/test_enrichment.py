@@ -4,6 +4,7 @@ from scipy import sparse, stats
 
 from pathlens.models.statistics.enrichment import (
     best_rows,
+    by_side,
     competitive_p,
     competitive_z,
     rank_molecules,
@@ -38,3 +39,12 @@ def test_the_best_of_a_molecules_many_rows_is_no_larger_by_chance():
     rows, best = best_rows(z, molecules)
     np.testing.assert_array_equal(np.abs(z[rows, 0]), np.abs(z).reshape(-1, 9).max(1))
     assert stats.kstest(best[:, 0], "norm").pvalue > 0.01
+
+
+def test_random_signed_sets_stand_out_no_more_often_than_their_p_says():
+    random = np.random.default_rng(1)
+    weights = (random.random((5000, 1000)) < 0.04) * random.standard_t(4, (5000, 1000))
+    weights *= np.abs(weights).sum(1, keepdims=True) / (weights**2).sum(1, keepdims=True)
+    z = random.standard_t(3, 1000)
+    whole, _ = map(competitive_p, competitive_z(*by_side(sparse.csr_array(weights), rank_molecules(z, z))))
+    assert 0.002 < (whole < 0.01).mean() < 0.015

@@ -13,13 +13,13 @@ from pathlens.errors import InputError, listing
 from pathlens.loaders.files import is_archive, members_of, read_bytes
 from pathlens.loaders.genes.identifiers import keys_of
 from pathlens.loaders.genes.species import latin_name, short_name
-from pathlens.loaders.knowledge.download import download
+from pathlens.loaders.knowledge.download import download, release_number
 from pathlens.loaders.knowledge.topologies import build_topologies
 from pathlens.loaders.tables.delimited import parse_delimited, read_delimited
 from pathlens.loaders.tables.table import Table, canonical
 from pathlens.values.knowledge import Knowledge
 
-VERSION = "23"
+VERSION = "24"
 _COLUMNS = ("src_type", "src", "dest_type", "dest", "direction", "type")
 _PATHWAY_COLUMNS = ("pathway_id", "native id", "pathway id", "pathway", "id")
 _NAMESPACES = {"ENTREZID": "entrez", "ENTREZ": "entrez", "SYMBOL": "symbol"}
@@ -43,13 +43,14 @@ def read_graphite(path: Path, *, species: str, database: str, release: str, titl
     return build_topologies(_keyed(edges, path) if len(edges) else edges, names, str(path), **about)
 
 
-def download_graphite(address: str, species: str, database: str) -> Knowledge:
+def download_graphite(address: str, species: str, database: str, release: str | None = None) -> Knowledge:
+    version = VERSION if release is None else release_number(release, "graphite")
     name = f"{short_name(species)}-{database.lower()}.rds"
     if not re.fullmatch(r"[a-z]+-[a-z]+\.rds", name):
         raise InputError(f"graphite has no database {database!r} for {species!r}. Expected such as reactome or kegg.")
     with tempfile.TemporaryDirectory() as folder:
-        download(f"{address.rstrip('/')}/pathways/{VERSION}/{name}", Path(folder, name), "pathlens load graphite FILE")
-        return read_graphite(Path(folder, name), species=species, database=database, release=VERSION)
+        download(f"{address.rstrip('/')}/pathways/{version}/{name}", Path(folder, name), "pathlens load graphite FILE")
+        return read_graphite(Path(folder, name), species=species, database=database, release=version)
 
 
 def read_titles(path: Path) -> dict[str, str]:
@@ -104,14 +105,23 @@ def _read_rds(path: Path) -> tuple[pd.DataFrame, dict[str, str], str, str]:
         with warnings.catch_warnings():
             # rdata knows none of graphite's classes, and hands over their slots, which is all we need.
             warnings.simplefilter("ignore")
-            listed: Any = rdata.conversion.convert(rdata.parser.parse_data(content, extension=".rds"))
-        entries = list(listed.entries.values())
+            parsed = rdata.parser.parse_data(content, extension=".rds")
+            _drop_names(parsed.object.attributes)
+            listed: Any = rdata.conversion.convert(parsed)
         frames = [
             frame[list(_COLUMNS)].astype(str).assign(pathway=str(entry.id[0]))
-            for entry in entries
+            for entry in listed.entries
             for frame in (entry.protEdges, entry.protPropEdges)
         ]
-        names = {str(entry.id[0]): str(entry.title[0]) for entry in entries}
+        names = {str(entry.id[0]): str(entry.title[0]) for entry in listed.entries}
         return pd.concat(frames), names, str(listed.species[0]), str(listed.name[0])
     except Exception as error:  # rdata raises whatever its parser meets.
         raise InputError(f"{path} is not a PathwayList saved by graphite ({type(error).__name__}: {error}).") from None
+
+
+def _drop_names(slots: Any) -> None:
+    """The pathways are named by their titles, and rdata would keep only one of each name."""
+    while slots.value is not None:
+        slot, slots = slots.value
+        if slot.info.type.name == "VEC":
+            slot.attributes = None

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from pathlens.errors import InputError
+from pathlens.errors import InputError, listing
 from pathlens.loaders.files import read_text
-from pathlens.loaders.genes.identifiers import describe_feature, keys_of
+from pathlens.loaders.genes.identifiers import describe_feature, keys_of, kind_of
 from pathlens.loaders.knowledge.topologies import build_topologies
 from pathlens.loaders.tables.delimited import parse_delimited
+from pathlens.loaders.tables.table import Table
 from pathlens.progress import note
 from pathlens.values.knowledge import Knowledge
 
@@ -19,7 +20,11 @@ _CHEMICAL = (
     r"consumption-controlled-by|controls-production-of|controls-transport-of-chemical|chemical-affects"
     r"|used-to-produce|reacts-with"
 )
-_ENDS = (("source", "from", "protein1", "gene1", "node1", "a"), ("target", "to", "protein2", "gene2", "node2", "b"))
+_ENDS = (
+    ("participant_a", "source", "from", "protein1", "gene1", "node1", "#node1", "preferredname_a", "a"),
+    ("participant_b", "target", "to", "protein2", "gene2", "node2", "preferredname_b", "b"),
+)
+_HEAD_LINES = 30
 
 
 def read_network(path: Path, membership: Knowledge | None, **about: str) -> Knowledge:
@@ -58,24 +63,47 @@ def _edges(path: Path) -> pd.DataFrame:
     """The columns source, type, target and perhaps pathway."""
     # Extended SIF describes its nodes after its edges.
     text = re.split(r"^PARTICIPANT\t", read_text(path), maxsplit=1, flags=re.MULTILINE)[0]
-    first = set(re.split(r"[\t,; ]", text.lstrip().partition("\n")[0].strip().lower().replace('"', "")))
-    if "participant_a" in first or all(first & set(names) for names in _ENDS):
-        table = parse_delimited(text.encode(), str(path))
-        indexes = {
-            "source": table.first_of("participant_a", *_ENDS[0]),
-            "target": table.first_of("participant_b", *_ENDS[1]),
-            "type": table.first_of("interaction_type", "type", "interaction"),
-            "pathway": table.first_of("pathway_names", "pathway"),
-        }
-        frame = pd.DataFrame({name: table.series(index) for name, index in indexes.items() if index is not None})
-        return frame if "type" in frame else frame.assign(type="interacts-with")
-    rows = []
-    for number, line in enumerate(text.splitlines(), 1):
-        cells = [cell.strip() for cell in line.split("\t" if "\t" in text[:10_000] else None) if cell.strip()]
+    lines = text.splitlines()
+    for number, line in enumerate(lines[:_HEAD_LINES]):
+        names = set(re.split(r"[\t,; ]", line.lower().replace('"', "")))
+        # Further down, A and B are nodes.
+        if all(names & set(end[: -1 if number else None]) for end in _ENDS) and not line.startswith(("# ", "##")):
+            return _pairs(parse_delimited("\n".join(lines[number:]).encode(), str(path)))
+    return _sif(lines, "\t" if "\t" in text[:10_000] else None, path)
+
+
+def _pairs(table: Table) -> pd.DataFrame:
+    indexes = {
+        "source": table.first_of(*_ENDS[0]),
+        "target": table.first_of(*_ENDS[1]),
+        "type": table.first_of("interaction_type", "type", "interaction"),
+        "pathway": table.first_of("pathway_names", "pathway"),
+    }
+    if None in (indexes["source"], indexes["target"]):
+        raise InputError(f"{table.origin} needs the columns source and target; found {listing(table.header)}.")
+    if table.first_of("weight", "mor") is not None:
+        note(f"{table.origin}: a network's weights are not used. `pathlens load tables` reads regulators and signs.")
+    frame = pd.DataFrame({name: table.series(index) for name, index in indexes.items() if index is not None})
+    frame = frame[(frame["source"] != "") & (frame["target"] != "")]
+    return frame if "type" in frame else frame.assign(type="interacts-with")
+
+
+def _sif(lines: list[str], separator: str | None, path: Path) -> pd.DataFrame:
+    rows, expected = [], "expected SIF's 'A type B', or a header with source and target"
+    for number, line in enumerate(lines, 1):
+        cells = [cell for each in line.split(separator) if (cell := each.strip(' "'))]
+        if cells and cells[0].startswith("#"):
+            continue
         if len(cells) == 2:
-            raise InputError(f"{path}, line {number}: expected SIF's 'A type B', or a header with source and target.")
+            raise InputError(f"{path}, line {number}: {expected}.")
         rows += [(cells[0], cells[1], target) for target in cells[2:]]
-    return pd.DataFrame(rows, columns=["source", "type", "target"], dtype=str)
+    edges = pd.DataFrame(rows, columns=["source", "type", "target"], dtype=str)
+    types = [each for each in edges["type"].unique()[:100] if each not in ("0", "1")]
+    if len(genes := list(filter(kind_of, types))) > len(types) / 2 or len(types) == 100:
+        raise InputError(
+            f"{path}: {expected}. Its second column holds {listing(genes or types, 3)}, which are no types."
+        )
+    return edges
 
 
 def _cut(edges: pd.DataFrame, membership: Knowledge) -> Iterator[pd.DataFrame]:

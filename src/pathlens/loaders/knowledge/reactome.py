@@ -11,7 +11,7 @@ import pyarrow.csv as arrow_csv
 from pathlens.errors import InputError, listing
 from pathlens.loaders.files import read_bytes
 from pathlens.loaders.genes.species import HUMAN, latin_name
-from pathlens.loaders.knowledge.download import download
+from pathlens.loaders.knowledge.download import download, release_number
 from pathlens.loaders.knowledge.hierarchy import build_hierarchy
 from pathlens.loaders.tables.table import canonical
 from pathlens.progress import note, task
@@ -26,6 +26,8 @@ MAPPINGS = {
     "chebi": "ChEBI2Reactome",
     "mirbase": "miRBase2Reactome",
 }
+_ARCHIVES = {"https://reactome.org": "https://download.reactome.org"}
+"""Where earlier releases lie. A mirror keeps them beside the current one."""
 
 
 def read_reactome(folder: Path, species: str, release: str) -> Knowledge:
@@ -63,21 +65,31 @@ def read_reactome(folder: Path, species: str, release: str) -> Knowledge:
     )
 
 
-def download_reactome(address: str, folder: Path, species: str) -> str:
-    """Fetch the current release's files into ``folder``, and return its number."""
+def download_reactome(address: str, folder: Path, species: str, release: str | None = None) -> str:
+    """Fetch the files of a release, or of the current one, into ``folder``, and return its number."""
+    address, otherwise = address.rstrip("/"), "pathlens load reactome FOLDER"
+    wanted = None if release is None else release_number(release, "Reactome")
+    download(f"{address}/ContentService/data/database/version", folder / "version", otherwise)
+    current = (folder / "version").read_text(errors="replace").strip()
+    if not current.isdecimal():
+        raise InputError(f"{address} gave {current[:40]!r} for Reactome's release; expected a number.")
+    if wanted is not None and int(wanted) > int(current):
+        raise InputError(f"Reactome has no release {wanted} yet. Its current one is {current}.")
+    place = f"{address}/download/current"
+    if wanted not in (None, current):
+        place = f"{_ARCHIVES.get(address, f'{address}/download')}/{wanted}"
     # For human genes the shipped table translates Entrez and Ensembl ids, which saves the two largest files.
     human = latin_name(species) == HUMAN
-    stems = [stem for name, stem in MAPPINGS.items() if not (human and name in {"entrez", "ensembl"})]
-    paths = {f"{stem}.txt": f"download/current/{stem}.txt" for stem in [PATHWAYS, RELATIONS, *stems]}
-    paths["version"] = "ContentService/data/database/version"
-    with task("Downloading Reactome", len(paths)) as advance:
-        for name, path in paths.items():
-            download(f"{address.rstrip('/')}/{path}", folder / name, "pathlens load reactome FOLDER")
+    stems = [
+        PATHWAYS,
+        RELATIONS,
+        *(stem for name, stem in MAPPINGS.items() if not (human and name in {"entrez", "ensembl"})),
+    ]
+    with task(f"Downloading Reactome {wanted or current}", len(stems)) as advance:
+        for stem in stems:
+            download(f"{place}/{stem}.txt", folder / f"{stem}.txt", otherwise)
             advance(1)
-    release = (folder / "version").read_text(errors="replace").strip()
-    if not release.isdecimal():
-        raise InputError(f"{address} gave {release[:40]!r} for Reactome's release; expected a number.")
-    return release
+    return wanted or current
 
 
 def _files(folder: Path, stem: str) -> list[Path]:

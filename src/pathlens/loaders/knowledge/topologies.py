@@ -11,8 +11,8 @@ from pathlens.loaders.knowledge.hierarchy import build_hierarchy, memberships
 from pathlens.values.knowledge import Knowledge
 
 EDGE_COLUMNS = ["pathway", "source", "target", "directed", "type"]
-_INHIBITS = "inhibit|repress"
-_ACTIVATES = "activat|stimulat|^expression"
+_INHIBITS = "inhibit|repress|^-1$"
+_ACTIVATES = "activat|stimulat|^expression|^[+]?1$"
 
 
 def build_topologies(edges: pd.DataFrame, names: Mapping[str, str], origin: str, **about: str) -> Knowledge:

@@ -30,10 +30,12 @@ def _read(kind: str, paths: tuple[Any, ...], options: dict[str, Any]) -> Knowled
         raise InputError(f"There is no kind of source {kind!r}. Kinds: {listing(READERS)}.")
     try:
         with task(f"Reading {kind}"):
-            return validate_call(READERS[kind])(*paths, **options)
+            knowledge = validate_call(READERS[kind])(*paths, **options)
     except ValidationError as error:
         first, known = error.errors()[0], listing(inspect.signature(READERS[kind]).parameters)
         raise InputError(f"{kind}, {first['loc'][0]}: {first['msg']}. It takes {known}.") from None
+    _note_unknown(knowledge)
+    return knowledge
 
 
 def load(
@@ -85,13 +87,18 @@ def _add(knowledge: Knowledge) -> Source:
     return add_source(_joined(knowledge) if knowledge.source.interactions else knowledge)
 
 
+def _note_unknown(knowledge: Knowledge) -> None:
+    """Of sets, only names count: Reactome rightly has the accessions of viruses and bacteria."""
+    source, molecules = knowledge.source, knowledge.annotations[["namespace", "molecule"]].drop_duplicates()
+    some = molecules if source.interactions else molecules[molecules["namespace"] == "symbol"]
+    unknown = [":".join(each) for each in some.to_numpy() if not describe_molecule(*each).symbols]
+    if unknown and source.species == HUMAN:
+        note(f"{len(unknown):,} of {len(molecules):,} molecules are not in the gene table: {listing(unknown, 3)}.")
+
+
 def _joined(knowledge: Knowledge) -> Knowledge:
     """Topologies whose untitled pathways take the hierarchy's names. Says what could not be joined."""
     source, ids, names = knowledge.source, knowledge.pathways["id"].tolist(), knowledge.pathways["name"]
-    molecules = knowledge.annotations[["namespace", "molecule"]].drop_duplicates().to_numpy()
-    unknown = [":".join(each) for each in molecules if not describe_molecule(*each).symbols]
-    if unknown and source.species == HUMAN:
-        note(f"{len(unknown):,} of {len(molecules):,} molecules are not in the gene table: {listing(unknown, 3)}.")
     if (hierarchy := hierarchy_for(source, ids)) is None:
         return knowledge
     placed = lineages(current().graph, hierarchy, ids)

@@ -21,7 +21,7 @@ OPTIONS = {
     "annotations": "The GAF file.",
     "hierarchy": "The table of parents and children.",
     "species": "A Latin or common name.",
-    "release": "The files' release, for the record.",
+    "release": "The release to download; or that of the given files, for the record.",
     "name": "The source's name. Left out: the file's.",
     "database": "Such as reactome, kegg or panther.",
     "titles": "A table of pathway ids and their titles.",
@@ -37,8 +37,12 @@ def _about(path: Path, name: str | None, species: str, release: str) -> dict[str
     return {"database": name or path.name.partition(".")[0], "species": latin_name(species), "release": release}
 
 
+def _asked(release: str) -> str | None:
+    return None if release.strip().lower() in (UNKNOWN, "current", "latest") else release
+
+
 def reactome(path: Path | None = None, *, species: str = HUMAN, release: str = UNKNOWN) -> Knowledge:
-    """Reactome's flat files from a folder; with no folder, the current release is downloaded."""
+    """Reactome's flat files from a folder; with no folder, the current release or --release is downloaded."""
     from pathlens.loaders.knowledge.reactome import download_reactome, read_reactome
     from pathlens.loaders.knowledge.stored_source import SNAPSHOT, describe_source
     from pathlens.platform.store.environment import Environment
@@ -46,7 +50,7 @@ def reactome(path: Path | None = None, *, species: str = HUMAN, release: str = U
     with TemporaryDirectory() as scratch:
         if path is None:
             path = Path(scratch)
-            release = download_reactome(Environment().reactome_url, path, species)
+            release = download_reactome(Environment().reactome_url, path, species, _asked(release))
         knowledge, shipped = read_reactome(path, species, release), describe_source(SNAPSHOT)
     return replace(knowledge, source=shipped) if knowledge.source.checksum == shipped.checksum else knowledge
 
@@ -64,7 +68,7 @@ def graphite(
     from pathlens.platform.store.environment import Environment
 
     if path is None:
-        return download_graphite(Environment().graphite_url, species, database)
+        return download_graphite(Environment().graphite_url, species, database, _asked(release))
     return read_graphite(path, species=species, database=database, release=release, titles=titles)
 
 

@@ -48,3 +48,14 @@ def test_signed_sets_keep_their_weights_and_an_id_apart_from_their_gene(tmp_path
 def test_a_member_without_a_weight_is_named(tmp_path, weight):
     with pytest.raises(InputError, match=r"row 'IRF1 TLR4'.*expected a number"):
         members(readers.tables, tmp_path, f"source,target,weight\nIRF1,CD14,1\nIRF1,TLR4,{weight}\n")
+
+
+def test_a_set_or_gene_that_was_typed_in_two_ways_is_one(tmp_path):
+    text = "gene,pathway\nCD14,Innate\nTLR4.,INNATE\n\N{FULLWIDTH LATIN CAPITAL LETTER A}POB,Innate\n"
+    assert members(readers.tables, tmp_path, text) == [["Innate", gene] for gene in (APOB, TLR4, CD14)]
+
+
+@pytest.mark.parametrize("entrez", ["7,099", "7.099", "7.099E+03"])
+def test_an_id_that_a_spreadsheet_formatted_as_a_number_is_refused(tmp_path, entrez):
+    with pytest.raises(InputError, match="formatted as a number"):
+        members(readers.gmt, tmp_path, f"innate\tna\t929\t{entrez}\n")

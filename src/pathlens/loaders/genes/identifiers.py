@@ -1,11 +1,14 @@
 """What the labels of input rows and the identifiers of a source stand for, as keys of molecules."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from itertools import chain
 from statistics import fmean
 
 import pandas as pd
 
+from pathlens.errors import InputError
 from pathlens.loaders.genes.catalogue import GENES as GENES, gene, index
 from pathlens.loaders.genes.matching import Match, genes_named, read_label, recognise
 from pathlens.values.knowledge import Feature, Molecule, molecule_key
@@ -13,6 +16,7 @@ from pathlens.values.knowledge import Feature, Molecule, molecule_key
 UNKNOWN = "unknown identifier"
 GENE_NAMESPACES = ("uniprot", "entrez", "ensembl")
 """In the order in which a source's annotations are preferred."""
+FORMATTED_NUMBER = re.compile(r"\d{1,3}(?:[,. ]\d{3})+|\d(?:[.,]\d+)?[eE]\+\d+")
 
 
 def why_unmatched(label: str) -> str:
@@ -37,6 +41,8 @@ def keys_of(ids: pd.Series, namespace: str | None = None) -> pd.Series:
     def key(token: str) -> str:
         if namespace not in (None, "symbol", *GENE_NAMESPACES):
             return molecule_key(namespace, token.upper().removeprefix("CHEBI:"))
+        if FORMATTED_NUMBER.fullmatch(token):
+            raise InputError(f"The identifier {token!r} was formatted as a number. Save the file with plain digits.")
         match = recognise(token)
         if match.namespace == "symbol" and not match.rows and len(found := read_label(token)[0]) == 1:
             (match,) = found
@@ -44,7 +50,9 @@ def keys_of(ids: pd.Series, namespace: str | None = None) -> pd.Series:
             return molecule_key("entrez", entrez[0])
         return molecule_key(match.namespace if match.namespace != "symbol" else namespace or "symbol", match.identifier)
 
-    return ids.map({token: key(token.strip()) for token in ids.unique()})
+    return ids.map(
+        {token: key(unicodedata.normalize("NFKC", token).strip().removesuffix(".")) for token in ids.unique()}
+    )
 
 
 def describe_feature(label: str, namespaces: Sequence[str]) -> Feature:

@@ -1,6 +1,7 @@
 """Pathways as sets: GMT files, Gene Ontology, and a user's own tables."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +9,11 @@ import pandas as pd
 
 from pathlens.errors import InputError, listing
 from pathlens.loaders.files import read_text
-from pathlens.loaders.genes.identifiers import keys_of, kind_of
+from pathlens.loaders.genes.identifiers import FORMATTED_NUMBER, keys_of, kind_of
 from pathlens.loaders.knowledge.hierarchy import build_hierarchy, memberships
 from pathlens.loaders.tables.formats import read_table
 from pathlens.loaders.tables.numbers import read_numbers
-from pathlens.loaders.tables.table import Table
+from pathlens.loaders.tables.table import Table, canonical
 from pathlens.progress import note
 from pathlens.values.arrays import Floats
 from pathlens.values.knowledge import Knowledge
@@ -35,11 +36,15 @@ def _knowledge(
     ids = {*members["pathway"], *(() if relations is None else relations.to_numpy().ravel())}
     # The targets of IRF1 and the gene itself may stand in one network, and need ids of their own.
     own = {id_: f"set:{id_}" if kind_of(id_) == "symbol" else id_ for id_ in ids}
-    pathways = pd.DataFrame([(own[id_], names.get(id_) or id_) for id_ in ids], columns=["id", "name"])
+    pathways = pd.DataFrame([(own[id_], _plain(names.get(id_) or id_)) for id_ in ids], columns=["id", "name"])
     members = members.assign(key=keys_of(members["molecule"]), pathway=members["pathway"].map(own))
     return build_hierarchy(
         pathways, None if relations is None else relations.map(own.get), memberships(members), **about
     )
+
+
+def _plain(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def read_gmt(path: Path, **about: str) -> Knowledge:
@@ -75,7 +80,7 @@ def _gmt_lines(path: Path) -> dict[int, list[str]]:
             continue
         if len(cells) < 2 or not cells[0]:
             raise InputError(f"{path}, line {number}: expected a name, a description and members, separated by tabs.")
-        lines[number] = cells
+        lines[number] = [_plain(cells[0]), *cells[1:]]
     return lines
 
 
@@ -87,13 +92,13 @@ def _begins_with_member(cells: list[str]) -> bool:
 
 
 def _member(cell: str) -> tuple[str, float]:
-    weighted = _WEIGHTED.fullmatch(cell) if "," in cell else None
+    weighted = _WEIGHTED.fullmatch(cell) if "," in cell and not FORMATTED_NUMBER.fullmatch(cell) else None
     return (weighted[1], float(weighted[2])) if weighted else (cell, 1.0)
 
 
 def read_go(ontology: Path, annotations: Path, aspect: str, *, database: str, species: str, release: str) -> Knowledge:
     """One aspect's terms by is_a and part_of. Its root says nothing and is left out, as are NOT and ND annotations."""
-    head, *stanzas = re.split(r"^\[", read_text(ontology), flags=re.MULTILINE)
+    head, *stanzas = re.split(r"^\[", "\n".join(read_text(ontology).splitlines()), flags=re.MULTILINE)
     names, links = {}, []
     current: dict[str, str] = {}
     for stanza in stanzas:
@@ -110,12 +115,12 @@ def read_go(ontology: Path, annotations: Path, aspect: str, *, database: str, sp
     members, outside = [], 0
     for number, line in enumerate(read_text(annotations).splitlines(), 1):
         if line.strip() and not line.startswith("!"):
-            if len(cells := line.split("\t")) < 9:
+            if len(cells := [cell.strip(' "') for cell in line.split("\t")]) < 9:
                 raise InputError(
                     f"{annotations}, line {number}: expected GAF's 17 tab-separated fields, found {len(cells)}."
                 )
             if cells[4] in current and "NOT" not in cells[3].split("|") and cells[6] != "ND":
-                members.append((cells[1] if cells[0] == "UniProtKB" else cells[2], current[cells[4]]))
+                members.append((cells[1] if kind_of(cells[1]) == "uniprot" else cells[2], current[cells[4]]))
             outside += cells[4] not in current and cells[8] == aspect[0].upper()
     if outside:
         note(f"{annotations}: passed over {outside:,} annotations to terms that {ontology} lacks.")
@@ -146,17 +151,28 @@ def read_tables(path: Path, hierarchy: Path | None, **about: str) -> Knowledge:
     """
     table = read_table(path, sheet=True)
     molecules, pathways = _pair(table, _MOLECULES, _PATHWAYS)
-    members, title = pd.DataFrame({"molecule": molecules, "pathway": pathways}), table.first_of("name", "pathway_name")
-    names = {} if title is None else dict(zip(pathways, table.text(title), strict=True))
-    relations, weight = None, table.first_of("weight", "mor", "sign")
-    if hierarchy is not None:
-        parents, children = _pair(read_table(hierarchy, sheet=True), ("parent", "target"), ("child", "source"))
-        relations = pd.DataFrame({"parent": parents, "child": children}).query("parent != '' and child != ''")
-        if weight is not None:
-            note(f"{path}: its {table.header[weight]!r} is not used, since a hierarchy has no signs.")
-    elif weight is not None:
-        members["weight"] = _weights(table, weight, members)
-    return _knowledge(names, relations, members, path, **about)
+    links = (
+        None
+        if hierarchy is None
+        else _pair(read_table(hierarchy, sheet=True), ("parent", "target"), ("child", "source"))
+    )
+    usual = _usual_spellings(pd.concat([pathways, *(links or ())]))
+    members = pd.DataFrame({"molecule": molecules, "pathway": pathways.map(usual)})
+    title, weight = table.first_of("name", "pathway_name"), table.first_of("weight", "mor", "sign")
+    names = {} if title is None else dict(zip(members["pathway"], table.text(title), strict=True))
+    if links is None:
+        signed = members if weight is None else members.assign(weight=_weights(table, weight, members))
+        return _knowledge(names, None, signed, path, **about)
+    if weight is not None:
+        note(f"{path}: its {table.header[weight]!r} is not used, since a hierarchy has no signs.")
+    relations = pd.DataFrame({"parent": links[0].map(usual), "child": links[1].map(usual)})
+    return _knowledge(names, relations.query("parent != '' and child != ''"), members, path, **about)
+
+
+def _usual_spellings(ids: pd.Series) -> dict[str, str]:
+    """A set that was typed as Hypoxia and as HYPOXIA is one, under its commonest spelling."""
+    usual: dict[str, str] = {}
+    return {id_: usual.setdefault(canonical(id_).removesuffix("."), _plain(id_)) for id_ in ids.value_counts().index}
 
 
 def _weights(table: Table, column: int, members: pd.DataFrame) -> Floats:

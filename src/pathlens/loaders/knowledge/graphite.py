@@ -22,7 +22,7 @@ from pathlens.values.knowledge import Knowledge
 VERSION = "24"
 _COLUMNS = ("src_type", "src", "dest_type", "dest", "direction", "type")
 _PATHWAY_COLUMNS = ("pathway_id", "native id", "pathway id", "pathway", "id")
-_NAMESPACES = {"ENTREZID": "entrez", "ENTREZ": "entrez", "SYMBOL": "symbol"}
+_NAMESPACES = {"entrezid": "entrez"}
 
 
 def read_graphite(path: Path, *, species: str, database: str, release: str, titles: Path | None = None) -> Knowledge:
@@ -92,7 +92,7 @@ def _keyed(edges: pd.DataFrame, origin: Path) -> pd.DataFrame:
     keyed = edges[["pathway", "type"]].assign(directed=direction == "directed", source="", target="")
     for end, column in (("source", "src"), ("target", "dest")):
         for kind, ids in edges[column].groupby(edges[f"{column}_type"]):
-            keyed.loc[ids.index, end] = keys_of(ids, _NAMESPACES.get(kind.upper(), kind.lower()))
+            keyed.loc[ids.index, end] = keys_of(ids, _NAMESPACES.get(name := canonical(kind).removesuffix("."), name))
     return keyed
 
 

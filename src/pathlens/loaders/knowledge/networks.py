@@ -15,7 +15,7 @@ from pathlens.loaders.tables.table import Table
 from pathlens.progress import note
 from pathlens.values.knowledge import Knowledge
 
-_UNDIRECTED = r"(?i)in-complex-with|in-same-\w+|interacts[-_ ]with|neighbor-of|co-control|binding|pp|binds"
+_UNDIRECTED = r"in-complex-with|in-same-\w+|interacts-with|neighbor-of|co-control|binding|pp|binds"
 _CHEMICAL = (
     r"consumption-controlled-by|controls-production-of|controls-transport-of-chemical|chemical-affects"
     r"|used-to-produce|reacts-with"
@@ -33,15 +33,12 @@ def read_network(path: Path, membership: Knowledge | None, **about: str) -> Know
     Without, extended SIF names the pathways of each edge, and any other file is one pathway.
     """
     edges = _edges(path)
-    chemical = edges["type"].str.fullmatch(_CHEMICAL)
+    types = edges["type"].str.lower().str.replace(r"[_ ]", "-", regex=True)
+    edges, chemical = edges.assign(directed=~types.str.fullmatch(_UNDIRECTED)), types.str.fullmatch(_CHEMICAL)
     if chemical.any():
         note(f"{path}: passed over {chemical.sum():,} edges of small molecules.")
     edges = edges[~chemical]
-    edges = edges.assign(
-        source=keys_of(edges["source"]),
-        target=keys_of(edges["target"]),
-        directed=~edges["type"].str.fullmatch(_UNDIRECTED),
-    )
+    edges = edges.assign(source=keys_of(edges["source"]), target=keys_of(edges["target"]))
     if membership is not None:
         names = dict(zip(membership.pathways["id"], membership.pathways["name"], strict=True))
         cut = pd.concat([edges[:0].assign(pathway=""), *_cut(edges, membership)])

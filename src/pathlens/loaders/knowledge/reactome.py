@@ -38,17 +38,21 @@ def read_reactome(folder: Path, species: str, release: str) -> Knowledge:
     species = _species(species, set(names["species"].to_pylist()))
     pathways = names.filter(pc.equal(names["species"], species)).select(["id", "name"])
 
-    def ours(table: pa.Table, column: str) -> pa.Table:
-        return table.filter(pc.is_in(table[column], pathways["id"]))
+    def ours(path: Path, *columns: str) -> pa.Table:
+        table = _read(path, columns)
+        ids = table[columns[1]]
+        if unlisted := pc.unique(ids.filter(pc.invert(pc.is_in(ids, names["id"])))).to_pylist():
+            note(f"{path.name}: passed over {len(unlisted):,} pathways that {PATHWAYS} lacks: {listing(unlisted, 3)}.")
+        return table.filter(pc.is_in(ids, pathways["id"]))
 
-    relations = ours(_read(_only(folder, RELATIONS), ["parent", "child"]), "child")
+    relations = ours(_only(folder, RELATIONS), "parent", "child")
     if unknown := set(relations["parent"].to_pylist()) - set(pathways["id"].to_pylist()):
         raise InputError(
             f"{RELATIONS} names pathways that {PATHWAYS} lacks for {species}: {listing(sorted(unknown))}. "
             "Take both files from one release."
         )
     annotations = [
-        _annotations(namespace, ours(_read(path, ["molecule", "pathway"]), "pathway"))
+        _annotations(namespace, ours(path, "molecule", "pathway"))
         for namespace, stem in MAPPINGS.items()
         for path in _files(folder, stem)
     ]

@@ -76,7 +76,7 @@ def test_sites_and_antibodies_keep_their_labels():
         (["Cd14", "Apob", "Trp53", "1700001C19Rik", "Gm10801", "H2-K1"], "Mus musculus"),
         (["ENSDARG00000000001", "ENSDARG00000000002"], "Danio rerio"),
         (["P10810", "E9Q414", "Q00623"], "Mus musculus"),
-        (["Cd14", "Apob"], "Mus musculus"),
+        (["Cd14", "Apob", "Akr1c1"], "Mus musculus"),
         (["TRP53", "CD14", "APOB", "H2-K1"], "Mus musculus"),
         (["Tp53", "Cd14", "RT1-Ba"], "Rattus norvegicus"),
         (["24842", "60350"], "Rattus norvegicus"),

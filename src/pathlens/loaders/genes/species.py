@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from pathlens.loaders.genes.catalogue import rodent_identifiers
+from pathlens.loaders.genes.catalogue import index, rodent_identifiers
 from pathlens.loaders.genes.identifiers import sample_of
 from pathlens.loaders.genes.matching import read_label
 from pathlens.loaders.tables.table import canonical
@@ -58,7 +58,9 @@ def rodents(labels: Sequence[str]) -> list[str]:
     # Among mouse symbols that were put in upper case, only a few in a hundred are no human ones.
     if len(through) <= 0.015 * len(some):
         return []
-    votes = {species: sum(each in own for each in through) for species, own in rodent_identifiers().items()}
+    # Either species may lack a human symbol only because the table does, so those that humans lack must tell.
+    telling = set(through) - index("symbol").keys()
+    votes = {species: len(telling & own) for species, own in rodent_identifiers().items()}
     return [species for species, count in votes.items() if count == max(votes.values())]
 
 

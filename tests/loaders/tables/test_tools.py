@@ -63,6 +63,7 @@ def test_only_sound_quantities_are_read(tmp_path, kind):
         ("!Series_title|x\n!series_matrix_table_begin\nID_REF|a|b\n!series_matrix_table_end\n", "supplementary file"),
         ("sample|gene|x|y\na|CD14|1|2\nb|CD14|1|2\na|ALB|1|2\nb|ALB|1|2\n", "Name one with --quantity"),
         ("R.Condition|PG.Genes|PG.Quantity\nx|CD14|1\ny|CD14|2\n", "Name one with --sample-column"),
+        ("a|Genes\n#!{Type}E|T\n", "has no rows"),
         ("CD14|7\nALB|9\n", "no header.*give their folder"),
         ("sample|gene|value\na|CD14|1\na|CD14|2\n", "several values"),
     ],

@@ -127,6 +127,8 @@ class Table:
         return ["" if cell is None else str(cell).strip() for cell in cells]
 
     def of_rows(self, rows: Sequence[int] | np.ndarray) -> Self:
+        if not len(rows):
+            raise InputError(f"{self.origin} has no rows.")
         return replace(self, columns=tuple(cells.take(np.asarray(rows, int)) for cells in self.columns))
 
     def of_columns(self, indexes: Sequence[int]) -> Self:

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Refresh the copies of GraphiQL and React that let the editor work without internet. Needs npm.
+# Refresh the copies of the libraries that let the explorer and GraphiQL work without internet. Needs npm.
 set -eu
 vendor="$(cd "$(dirname "$0")/.." && pwd)/src/pathlens/api/pages/vendor"
 cd "$(mktemp -d)"
@@ -17,3 +17,5 @@ take() {
 take graphiql@3.9.0 graphiql.min.js graphiql.min.css
 take react@18.3.1 umd/react.production.min.js
 take react-dom@18.3.1 umd/react-dom.production.min.js
+take d3@7.9.0 dist/d3.min.js
+take d3-sankey@0.12.3 dist/d3-sankey.min.js

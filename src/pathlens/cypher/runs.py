@@ -11,6 +11,7 @@ from pydantic.alias_generators import to_camel
 from pathlens.cypher.graph import Graph, Transaction
 from pathlens.errors import NotFoundError, listing
 from pathlens.values.arrays import Floats, Ints
+from pathlens.values.network import SUPPORTED
 from pathlens.values.run import RunContent, RunInfo
 from pathlens.values.stored.migrations import FORMAT, read_record
 from pathlens.values.stored.names import encode
@@ -83,7 +84,11 @@ def claim_run(graph: Graph, info: RunInfo) -> bool:
 
     def work(transaction: Transaction) -> bool:
         taken = any(run.claimed for run in _listed(graph, transaction, info.name))
-        return not taken and transaction.run("claim_run", uid=info.uid, workspace=graph.workspace)
+        claimed = not taken and transaction.run("claim_run", uid=info.uid, workspace=graph.workspace)
+        # Format 1 put no flows on the molecules and pathways.
+        if claimed and transaction.run("active_run") == info.uid:
+            _activate(transaction, info.name, info.uid)
+        return claimed
 
     return graph.write(work)
 
@@ -117,7 +122,9 @@ def _listed(graph: Graph, transaction: Transaction, name: str | None = None) -> 
 
 def _activate(transaction: Transaction, name: str, uid: str) -> None:
     transaction.run("clear_active")
-    transaction.run("set_active", run=name, uid=uid)
+    transaction.run("set_active", run=name, uid=uid, level=SUPPORTED)
+    transaction.run("share_feeds", uid=uid)
+    transaction.run("set_flows", uid=uid)
 
 
 def _discard(transaction: Transaction, uid: str) -> None:
@@ -150,6 +157,12 @@ def _unit_rows(content: RunContent) -> list[tuple[dict[str, object], tuple[str, 
             columns |= {} if name == "direction" else {name: by_class.mean(0).tolist()}
     for name, cells in content.details.astype(object).where(content.details.notna(), None).items():
         columns[to_camel(name)] = [cell.tolist() if isinstance(cell, np.ndarray) else cell for cell in cells]
+    if "lead" in content.details:
+        leads = content.details["lead"].tolist()
+        effects = [int(each[lead]) for each, lead in zip(content.details["class_effect"], leads, strict=True)]
+        moved = zip(effects, leads, columns["layer"], strict=True)
+        columns["effect"] = effects
+        columns["change"] = [content.info.change(way, lead) if way or layer else None for way, lead, layer in moved]
     rows = [
         {name: cell for name, cell in zip(columns, cells, strict=True) if cell is not None}
         for cells in zip(*columns.values(), strict=True)

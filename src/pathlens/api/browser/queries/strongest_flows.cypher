@@ -1,4 +1,3 @@
 // The strongest flows from molecules into pathways
-MATCH (state:State:Pathlens), (m:Unit:Pathlens {run: state.activeRun, layer: 0})-[f:feeds]->(p:Unit)
-WHERE m.key STARTS WITH state.activeUid
+MATCH (m:Molecule:Pathlens)-[f:flowsTo]->(p)
 RETURN m, f, p ORDER BY f.flow DESC LIMIT 40

@@ -7,6 +7,7 @@ from graphql import GraphQLObjectType
 import pathlens
 from examples import command, serving
 from pathlens.api.graphql import context, schema
+from pathlens.errors import NotFoundError
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +68,8 @@ def test_a_bad_request_is_refused(client, body, status):
         ('{ run(name: "nope") { name } }', "There is no run 'nope'"),
         ('{ run(name: "planted") { top(first: -1) { id } } }', "first and offset must lie"),
         ('{ run(name: "planted") { top(class: "x") { id } } }', "Its classes: healthy, ill"),
+        ('{ run(name: "planted") { top(sample: "x") { id } } }', "has no sample 'x'"),
+        ('{ run(name: "planted") { ask(source: "x") { id } } }', "one loaded source"),
         ("mutation { x }", "read-only"),
         ("", "Expected a query"),
         ("{ nope", "Syntax Error"),
@@ -117,7 +120,7 @@ def test_knowledge_is_browsed_with_one_query_for_each_field_not_each_object(grap
     grandchildren = [each for child in root["data"]["pathway"]["children"] for each in child["children"]]
     assert len(grandchildren) > 20
     assert all(each["parents"] for each in grandchildren)
-    assert asked == ["search_knowledge", *["related"] * 4]
+    assert [query for query in asked if query != "search_terms"] == ["sources", "known", *["related"] * 4]
     found = pathlens.query(
         """query ($source: String) { search(text: "cd14", first: 1) { ... on Molecule { name entrez } }
         pathway(id: "R-HSA-8963899", source: $source) {
@@ -126,6 +129,60 @@ def test_knowledge_is_browsed_with_one_query_for_each_field_not_each_object(grap
     )["data"]
     assert found["search"] == [{"name": "CD14", "entrez": ["929"]}]
     assert {"source": {"name": "APOB"}, "target": {"name": "APOA1"}, "sign": -1} in found["pathway"]["interactions"]
+
+
+def searched(text):
+    query = "query ($text: String!) { search(text: $text) { ... on Molecule { name } ... on Pathway { name } } }"
+    return [hit["name"] for hit in pathlens.query(query, {"text": text})["data"]["search"]]
+
+
+def test_search_knows_genes_by_other_names_and_follows_the_loaded_sources(reactome, tmp_path):
+    assert [searched(text)[0] for text in ("Albumin", "NGAL", "p02768", "lipocalin 2")] == ["ALB", "LCN2"] * 2
+    assert searched("zebra crossing") == []
+    (tmp_path / "zebra.gmt").write_text("Zebra crossing\tna\tAPOB\tAPOA1\n")
+    source = pathlens.load("gmt", tmp_path / "zebra.gmt")
+    assert searched("ra cross") == ["Zebra crossing"]
+    pathlens.remove_source(source.id)
+    assert searched("zebra crossing") == []
+
+
+def test_a_gene_answers_to_its_other_names_but_not_to_another_genes_symbol(planted):
+    assert pathlens.downstream(planted, "apolipoprotein B").nodes["id"][0] == "APOB"
+    assert pathlens.downstream(planted, "cd284").nodes["id"][0] == "TLR4"
+    # CAD is an alias of the measured B4GALNT2, and the symbol of a gene that is not measured.
+    with pytest.raises(NotFoundError, match="no node 'CAD'"):
+        pathlens.downstream(planted, "CAD")
+
+
+def test_a_samples_top_is_by_its_own_attributions_for_the_class_that_it_was_called(client, planted):
+    query = """{ run(name: "planted") { samples(text: "s0-002") { name class call probabilities }
+      top(layer: 0, first: 5, sample: "S0-002") { id attribution } } }"""
+    run = ask(client, query)["run"]
+    (sample,), row = run["samples"], planted.samples.set_index("sample").loc["S0-002"]
+    assert (sample["class"], sample["call"]) == ("healthy", "healthy")
+    assert sample["probabilities"] == row[["p_healthy", "p_ill"]].tolist()
+    expected = planted.explain("S0-002").loc[("S0-002", "healthy"), 0].droplevel("depth")
+    expected = expected[expected.abs().nlargest(5).index]
+    assert [(node["id"], pytest.approx(node["attribution"])) for node in run["top"]] == list(expected.items())
+
+
+def test_panels_replication_and_other_sources_are_pythons(client, planted, reactome):
+    data = ask(
+        client,
+        """query ($source: String!) { replicates(a: "planted", b: "planted") { id secondQ replicates }
+        run(name: "planted") { stored: panel { formula } panel(size: 2) { formula } riskCurves { p } sites { name }
+          ask(source: $source) { id change q } } }""",
+        source=reactome.id,
+    )
+    compared = pathlens.compare(planted, planted).rename(columns={"second_q": "secondQ"})
+    assert data["replicates"] == compared[["id", "secondQ", "replicates"]].to_dict("records")
+    assert data["run"] == {
+        "stored": None,
+        "panel": {"formula": pathlens.panel(planted, 2).formula},
+        "riskCurves": None,
+        "sites": [],
+        "ask": pathlens.groups(planted).dropna(subset="rank")[["id", "change", "q"]].to_dict("records"),
+    }
 
 
 def test_one_samples_traversal_has_that_samples_attributions(client, planted):

@@ -57,7 +57,7 @@ class Guard:
             own = False
         if not own or headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
             return _refused("This server answers only its own pages.", 403)
-        given = headers.get("authorization", "").removeprefix("Bearer ").encode()
+        given = headers.get("authorization", "").removeprefix("Bearer ").encode("latin-1")
         if self.token and _is_query(Request(scope)) and not secrets.compare_digest(given, self.token.encode()):
             return _refused("Send the server's token as 'Authorization: Bearer TOKEN'.", 401)
         return None
@@ -72,7 +72,7 @@ def _is_query(request: Request) -> bool:
 
 
 def _file(path: Path) -> Callable[[Request], Response]:
-    """GraphiQL's files are shipped gzipped, and sent so."""
+    """The vendored libraries are shipped gzipped, and sent so."""
     packed = {"Content-Encoding": "gzip"} if path.suffix == ".gz" else {}
     kind = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}[
         Path(path.name.removesuffix(".gz")).suffix
@@ -96,7 +96,7 @@ def create_app(token: str | None = None) -> Starlette:
     routes = [
         Route("/", _file(_PAGES / "explorer.html")),
         Route("/graphql", _GraphQL(schema), methods=["GET", "POST"]),
-        *(Route(f"/pages/{path.name.removesuffix('.gz')}", _file(path)) for path in files),
+        *(Route(f"/pages/{path.relative_to(_PAGES).as_posix().removesuffix('.gz')}", _file(path)) for path in files),
     ]
     return Starlette(routes=routes, middleware=[Middleware(Guard, token)], max_body_size=MAX_BYTES)
 

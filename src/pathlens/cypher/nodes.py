@@ -8,7 +8,7 @@ from pydantic.alias_generators import to_camel
 
 from pathlens.cypher.graph import Graph
 from pathlens.errors import InputError, NotFoundError, listing
-from pathlens.values.network import SUPPORTED, alias_of, single_node
+from pathlens.values.network import SUPPORTED
 from pathlens.values.node import Node
 from pathlens.values.run import METHOD, RunInfo
 from pathlens.values.stored.names import decode
@@ -32,8 +32,7 @@ def top(
 ) -> list[Node]:
     """The ``first`` nodes of one layer or of each, layer by layer."""
     check_page(first, offset)
-    if layer is not None and not 0 <= layer <= len(run.layers):
-        raise InputError(f"Run {run.name!r} has the layers 0 to {len(run.layers)}, not {layer}.")
+    check_layer(run, layer)
     if by not in get_args(Ranking):
         raise InputError(f"Nodes are ranked by {listing(get_args(Ranking))}; not by {by!r}.")
     if by == "gain" and run.method >= METHOD:
@@ -63,16 +62,38 @@ def groups(
     ]
 
 
-def search(graph: Graph, run: RunInfo, text: str, first: int, offset: int = 0) -> list[Node]:
-    """The nodes with the text in their name or as an identifier: exact matches first, then by importance."""
+def search(graph: Graph, run: RunInfo, text: str, genes: Mapping[str, bool], first: int, offset: int) -> list[Node]:
+    """The nodes with a lower-case text in their name or as an identifier, and those of some ``genes``."""
     check_page(first, offset)
-    units = graph.read("search_nodes", uid=run.uid, text=alias_of(text), first=first, offset=offset)
+    units = graph.read("search_nodes", uid=run.uid, text=text, genes=genes, first=first, offset=offset)
     return [_node(run, unit, None) for unit in units]
 
 
-def survival(graph: Graph, run: RunInfo) -> list[tuple[Node, Survival]]:
-    """The pathways that have survival curves, by falling importance."""
+def by_id(graph: Graph, run: RunInfo, ids: Sequence[str], index: int | None, sample: SampleView | None) -> list[Node]:
+    """In the order given, less those that the run lacks."""
+    units = {unit["id"]: unit for unit in graph.read("nodes_by_id", uid=run.uid, ids=dict.fromkeys(ids, True))}
+    return [_node(run, units[id_], index, None, sample) for id_ in ids if id_ in units]
+
+
+def members(graph: Graph, run: RunInfo, pathway: int, index: int | None, first: int, offset: int) -> list[Node]:
+    """The inputs that feed a pathway or its parts, the strongest evidence first."""
+    check_page(first, offset)
+    units = graph.read("members", uid=run.uid, node=pathway, index=index, first=first, offset=offset)
+    return [_node(run, unit, index) for unit in units]
+
+
+def member_edges(
+    graph: Graph, run: RunInfo, pathway: str, ids: Sequence[str]
+) -> tuple[str, list[tuple[str, str, bool, int]]] | None:
+    """If a pathway's topology is loaded, its database, and (source, target, directed, sign) among some inputs."""
+    sources = [source.id for source in run.sources]
+    return graph.read("member_edges", uid=run.uid, sources=sources, pathway=pathway, ids=ids)
+
+
+def survival(graph: Graph, run: RunInfo, only: int | None) -> list[tuple[Node, Survival]]:
+    """The pathways that have survival curves, by falling importance; or ``only`` the one of that number."""
     units = graph.read("survival", uid=run.uid)
+    units = [unit for unit in units if only in (None, unit["index"])]
     return [(_node(run, unit, None), decode(Survival, json.loads(unit["survival"]))) for unit in units]
 
 
@@ -82,15 +103,19 @@ def mask(graph: Graph, run: RunInfo, layer: int, first: int, offset: int) -> lis
     return graph.read("mask", uid=run.uid, layer=layer, first=first, offset=offset)
 
 
+def check_layer(run: RunInfo, layer: int | None) -> None:
+    if layer is not None and not 0 <= layer <= len(run.layers):
+        raise InputError(f"Run {run.name!r} has the layers 0 to {len(run.layers)}, not {layer}.")
+
+
 def check_page(first: int, offset: int = 0) -> None:
     if not (0 <= first < 2**31 and 0 <= offset < 2**31):
         raise InputError(f"first and offset must lie between 0 and {2**31 - 1:,}.")
 
 
-def resolve(graph: Graph, run: RunInfo, name: str) -> int:
-    """The number of the node with that id or, failing that, that name or other identifier."""
-    matches = graph.read("find_node", uid=run.uid, name=alias_of(name))
-    return single_node(run.name, name, matches, lambda: [node.name for node in search(graph, run, name, 5)])
+def having(graph: Graph, run: RunInfo, names: Sequence[str]) -> list[tuple[int, str]]:
+    """(number, id) of the nodes with one of some lower-case names or identifiers."""
+    return graph.read("find_node", uid=run.uid, names=names)
 
 
 def fetch(
@@ -117,8 +142,8 @@ def _node(
         values[name] = None if value != value or (name in ("group", "rank") and not value) else value
     if signed is not None:
         values["contrast"] = run.contrast(signed)
-        if run.method >= METHOD and (unit["layer"] or values["effect"]):
-            values["change"] = run.change(values["effect"], signed)
+        measured = run.method >= METHOD and (unit["layer"] or values["effect"])
+        values["change"] = run.change(values["effect"], signed) if measured else None
         if sample is not None and unit["index"] < len(sample.attributions[signed]):
             values["attribution"] = sample.attributions[signed][unit["index"]]
     values["share"] = share

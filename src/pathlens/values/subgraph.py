@@ -17,6 +17,7 @@ class WalkOptions:
 
     min_share: float = Topic.MAIN(0.01, "Prune nodes with a smaller share.", 0, 1)
     first: int | None = Topic.MAIN(None, "Keep only this many nodes.", 0, 2**31 - 1)
+    connected: bool = Topic.MAIN(False, "Also keep what joins the kept nodes to the start.")
     class_name: str | None = Topic.MAIN(None, "One class, in place of all together.")
     sample: str | None = Topic.MAIN(None, "One training sample's flows, in place of the mean.")
     via: Literal["membership", "interactions"] = Topic.MAIN("membership", "PathGNN: 'interactions' leads gene to gene.")

@@ -78,6 +78,14 @@ def test_pruning_says_what_it_left_out(graph, run):
     assert [node.id for node in traverse(graph, run, "g", "downstream", first=2).nodes] == ["g", "C"]
 
 
+def test_pruning_can_keep_the_start_connected(graph, run):
+    def kept(**options):
+        return "".join(node.id for node in traverse(graph, run, "g", "downstream", **options).nodes)
+
+    assert (kept(min_share=0.65), kept(min_share=0.65, connected=True)) == ("gCR", "gCRQ")
+    assert (kept(min_share=0.9), kept(min_share=0.9, connected=True)) == ("g", "gC")
+
+
 def test_an_end_of_the_network_is_alone(graph, run):
     assert shares(traverse(graph, run, "h", "upstream")) == {"h": 1}
 

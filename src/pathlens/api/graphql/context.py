@@ -29,11 +29,15 @@ class Context:
 
     @property
     def reader(self) -> Reader:
-        reader, deadline = self._connection
         self.counted(())
+        self.check_time()
+        return self._connection[0]
+
+    def check_time(self) -> None:
+        """Before any long work."""
+        deadline = self._connection[1]
         if time.monotonic() > deadline:
             raise InputError(f"The query took more than {MAX_SECONDS} s, which is the limit. Ask for less at once.")
-        return reader
 
     @property
     def remaining(self) -> int:

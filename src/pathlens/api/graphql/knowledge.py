@@ -112,6 +112,14 @@ class Pathway(_Known):
     children = _related("children", _PATHWAYS, "Its parts.")
     members = _related("members", list[Molecule], "The molecules annotated to it, not counting its children's.")
 
+    @field(description="The ways down to it: each from a root to one of its parents.", graphql_type=list[_PATHWAYS])
+    def trails(self, info: Info, first: First = 10) -> Any:
+        found, family = (
+            info.context.reader.trails(self.properties["key"], min(first, info.context.remaining + 1)),
+            Family(),
+        )
+        return [list(map(family.adopt, info.context.counted(trail))) for trail in found]
+
     @field(description="Its edges, directed ones first; empty unless its source has topologies.")
     def interactions(self, info: Info, first: First = 100, offset: Offset = 0) -> list[Interaction]:
         def fetch(keys: list[str], family: Family) -> list[list[Any]]:

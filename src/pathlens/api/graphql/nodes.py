@@ -24,9 +24,10 @@ class Via(Enum):
     INTERACTIONS = strawberry.enum_value("interactions", description="PathGNN, gene to gene: what acts on what.")
 
 
-def _mirrored(kind: Any) -> Any:
-    """The GraphQL type of a dataclass whose fields are described."""
-    members = {each.name: field(description=each.metadata["description"]) for each in fields(kind)}
+def mirrored(kind: Any, **own: str) -> Any:
+    """The GraphQL type of a dataclass whose fields mean what a node's do, but for those that have their ``own``."""
+    meanings = {each.name: each.metadata["description"] for each in fields(node.Node)} | own
+    members = {each.name: field(description=meanings[each.name]) for each in fields(kind)}
     declared = type(kind.__name__, (), members | {"__annotations__": kind.__annotations__, "__module__": __name__})
     return strawberry.type(declared, description=kind.__doc__)
 
@@ -34,7 +35,7 @@ def _mirrored(kind: Any) -> Any:
 if TYPE_CHECKING:
     Node = node.Node
 else:
-    Node = _mirrored(node.Node)
+    Node = mirrored(node.Node)
 
 
 @strawberry.type(description="It points from inputs toward roots, whichever way it was walked.")

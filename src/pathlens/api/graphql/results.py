@@ -1,9 +1,17 @@
 """What a run found, apart from its nodes. The values of `pathlens.values` and rows of its tables stand in for these."""
 
+from typing import TYPE_CHECKING
+
 import strawberry
 from strawberry import field
 
-from pathlens.api.graphql.nodes import Node
+from pathlens.api.graphql.nodes import Node, mirrored
+from pathlens.values import finding
+
+if TYPE_CHECKING:
+    Finding = finding.Finding
+else:
+    Finding = mirrored(finding.Finding, related="The names of the supported pathways that add nothing to it.")
 
 
 @strawberry.type(description="One metric of one model, on held-out samples.")
@@ -77,6 +85,30 @@ class PathwayGraph:
     edges: list[GeneEdge] = field(description="Parallel ones are merged.")
 
 
+@strawberry.type(description="An interaction between two members of a pathway.")
+class MemberEdge:
+    source: str = field(description="A node's id.")
+    target: str = field(description="A node's id.")
+    directed: bool = field(description="False for a binding.")
+    sign: int = field(description="1 for activation, -1 for inhibition, and else 0.")
+
+
+@strawberry.type(description="A pathway's leading members, joined as in a loaded topology.")
+class GeneNetwork:
+    database: str = field(description="Of the source that has the topology.")
+    genes: list[Node] = field(description="The strongest evidence first.")
+    edges: list[MemberEdge] = field(description="Parallel ones are merged.")
+
+
+@strawberry.type(description="One comparison that a run makes, with the words for its directions.")
+class Contrast:
+    class_name: str = field(name="class", description="What to pass as `class`.")
+    name: str = field(description="Such as 'Basal vs the rest'.")
+    up: str = field(description="Such as 'up in Basal'.")
+    down: str = field(description="Such as 'down in Basal'.")
+    findings: int | None = field(description="The number of its findings; null in a run of the older method.")
+
+
 @strawberry.type(description="A Kaplan-Meier curve. Each value holds from its time to the next.")
 class Curve:
     group: str = field(description="'high' for those above the median; else 'low'.")
@@ -87,16 +119,20 @@ class Curve:
     at_risk: list[int] = field(description="The patients still followed.")
 
 
-@strawberry.type(
-    description="A median split of a pathway's held-out activity; in a run of the older method, of its attributions."
-)
-class Survival:
-    node: Node = field(description="The pathway.")
+@strawberry.type(description="Survival of the patients above a median, against the rest.")
+class Halves:
     hazard_ratio: float = field(description="Of the high group against the low one.")
     low: float = field(description="The lower end of its 95% interval.")
     high: float = field(description="The upper end.")
-    p: float = field(description="Of the log-rank test. It ignores that the pathway was chosen from many: see q.")
+    p: float = field(description="Of the log-rank test. It ignores that a pathway was chosen from many: see q.")
     curves: list[Curve] = field(description="Of the two groups.")
+
+
+@strawberry.type(
+    description="A median split of a pathway's held-out activity; in a run of the older method, of its attributions."
+)
+class Survival(Halves):
+    node: Node = field(description="The pathway.")
 
 
 @strawberry.type(description="A node in two runs.")

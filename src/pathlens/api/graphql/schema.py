@@ -23,8 +23,9 @@ from pathlens.api.graphql.context import Context, First, Info, Offset
 from pathlens.api.graphql.knowledge import Family, Hit, Molecule, Pathway, Source
 from pathlens.api.graphql.results import Comparison
 from pathlens.api.graphql.runs import Run
+from pathlens.api.graphql.validation import Replicate, replicates
 from pathlens.errors import PathlensError
-from pathlens.platform.runs.reader import check_page
+from pathlens.platform.runs.reader import check_page, folder_of
 
 MAX_DEPTH = 10
 MAX_ALIASES = 50
@@ -80,6 +81,23 @@ class Query:
         reader = info.context.reader
         compared = reader.compare(reader.run(a), reader.run(b), pathways=pathways)
         return replace(compared, pairs=info.context.counted(compared.pairs)[offset : offset + first])
+
+    @field(
+        description="What one run supports, in another of a second cohort: findings first.",
+        graphql_type=list[Replicate],
+    )
+    def replicates(
+        self,
+        info: Info,
+        a: Annotated[str, argument(description="A run's name.")],
+        b: Annotated[str, argument(description="The second cohort's.")],
+        first: First = 100,
+        offset: Offset = 0,
+    ) -> Any:
+        from pathlens.platform.runs.evidence import compare_runs
+
+        reader = info.context.reader
+        return replicates(info, compare_runs(folder_of(reader.run(a)), folder_of(reader.run(b))), first, offset)
 
 
 def _is_internal(error: GraphQLError) -> bool:

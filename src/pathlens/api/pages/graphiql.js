@@ -2,21 +2,19 @@
 
 import { ask, post } from "./client.js";
 
-const first = await ask("{ runs(first: 1) { name top(layer: 0, first: 1) { id } } }").catch(() => ({ runs: [] }));
-const { name = "demo", top = [{ id: "ESR1" }] } = first.runs[0] ?? {};
+const { run: active } = await ask("{ run { name top(layer: 0, first: 1) { id } } }").catch(() => ({}));
+const { name = "demo", top = [{ id: "ESR1" }] } = active ?? {};
 const run = `run(name: ${JSON.stringify(name)})`;
 
 const examples = [
-  `# Top
-{
+  `query LeadingMolecules {
   ${run} {
     finding
     cv { verdict }
-    top(layer: 0, first: 10) { name importance z q }
+    top(layer: 0, first: 10) { name change q importance }
   }
 }`,
-  `# Downstream
-{
+  `query Downstream {
   ${run} {
     downstream(of: ${JSON.stringify(top[0].id)}, minShare: 0.05) {
       nodes { id name layer share q }
@@ -24,15 +22,15 @@ const examples = [
     }
   }
 }`,
-  `# Groups
-{
-  ${run} { groups(first: 3) { name z q carriers } }
+  `query Findings {
+  ${run} { groups(first: 3) { name change q carriers } }
 }`,
-  `# Knowledge
-{
+  `query Knowledge {
   pathway(id: "Apoptosis") { id parents { name } children { name members(first: 5) { name } } }
 }`,
 ];
 
-const editor = React.createElement(GraphiQL, { fetcher: post, defaultTabs: examples.map((query) => ({ query })) });
+// GraphiQL titles a tab by its operation's name.
+const defaultTabs = examples.map((query) => ({ query }));
+const editor = React.createElement(GraphiQL, { fetcher: post, defaultTabs });
 ReactDOM.createRoot(document.getElementById("editor")).render(editor);

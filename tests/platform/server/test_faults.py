@@ -1,5 +1,9 @@
-"""Real processes, killed and starved, in a workspace of their own. Each test starts with the server up."""
+"""Real processes, killed and starved, in a workspace of their own. Each test starts with the server up.
 
+What only looks at the outcome is called in this process, on a new connection, as the next command would make one.
+"""
+
+import json
 import os
 import re
 import resource
@@ -14,9 +18,11 @@ from contextlib import contextmanager
 import httpx
 import psutil
 import pytest
+from typer.testing import CliRunner
 
-from examples import command, command_json, planted_cohort, serving, write_reactome
-from pathlens.platform.server.process import LocalServer
+from examples import command, planted_cohort, serving, write_reactome
+from pathlens.api.cli.app import app
+from pathlens.platform.store.workspace import current
 from servers import served
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="these tests send POSIX signals")
@@ -39,18 +45,31 @@ def home(tmp_path_factory, workspace):
     with pytest.MonkeyPatch.context() as patch:
         workspace.graph  # noqa: B018 - the jars are fetched once, by this
         patch.setenv("PATHLENS_HOME", str(folder))
+        # These servers never live long enough for Java's optimising compiler to pay.
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
         (folder / "sets.gmt").write_text("lipids\tset\tAPOB\tAPOA1\tAPOC3\ninnate\tset\tAPOB\tCD14\tTLR4\n")
-        command("load", "gmt", folder / "sets.gmt")
-        command(*train(folder, "intact"))
+        called("load", "gmt", folder / "sets.gmt")
+        called(*train(folder, "intact"))
         yield folder
-        command("db", "stop")
+        called("db", "stop")
     assert not servers_of(folder)
 
 
 @pytest.fixture(autouse=True)
-def server(home, workspace):
-    command("db", "start")
-    return LocalServer(home / "neo4j", workspace.server.cache)
+def server(home):
+    called("db", "start")
+    return current().server
+
+
+def called(*arguments):
+    current().close()
+    done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done
+
+
+def asked(*arguments):
+    return json.loads(called(*arguments, "--json").stdout)
 
 
 def servers_of(home):
@@ -82,12 +101,11 @@ def kill(server):
 
 
 def names(kind):
-    return {row["name" if kind == "runs" else "id"] for row in command_json(kind, "list")}
+    return {row["name" if kind == "runs" else "id"] for row in asked(kind, "list")}
 
 
-def test_a_kill_during_the_first_download_and_a_corrupt_jar(home, workspace, tmp_path):
-    command("db", "stop")
-    (jars,) = workspace.server.cache.glob("neo4j-*")
+def start_despite_a_kill_during_the_download_and_a_corrupt_jar(home, server, tmp_path):
+    (jars,) = server.cache.glob("neo4j-*")
     cached = shutil.copytree(jars, tmp_path / "cache" / jars.name)
     victim = cached / "org.neo4j-neo4j-kernel-5.26.30.jar"
     remote = tmp_path / "mirror/org/neo4j/neo4j-kernel/5.26.30/neo4j-kernel-5.26.30.jar"
@@ -108,10 +126,10 @@ def test_a_kill_during_the_first_download_and_a_corrupt_jar(home, workspace, tmp
         with served(tmp_path / "mirror") as mirror:
             command("db", "start", PATHLENS_MAVEN_MIRROR=mirror, **cache)
     assert victim.read_bytes() == remote.read_bytes()
-    assert not command_json("db", "status")["uri"].endswith(f":{port}")
+    assert not asked("db", "status")["uri"].endswith(f":{port}")
 
 
-def test_kills_during_a_load_leave_no_half_source(home, server, tmp_path):
+def test_kills_during_a_load_leave_no_half_source_however_hard_the_next_start(home, server, tmp_path):
     members = [(f"Z{number:05}", f"P{number % 50}") for number in range(30_000)]
     folder = write_reactome(
         tmp_path, [("top", f"P{number}") for number in range(50)], [*members, ("P04114", "P1"), ("P08571", "P2")]
@@ -123,9 +141,10 @@ def test_kills_during_a_load_leave_no_half_source(home, server, tmp_path):
         time.sleep(0.5)
         kill(server)
         assert "cannot be reached" in process.stderr.read()
-    (source,) = [each for each in command_json("sources", "list") if each["database"] == "Reactome"]
+    start_despite_a_kill_during_the_download_and_a_corrupt_jar(home, server, tmp_path / "start")
+    (source,) = [each for each in asked("sources", "list") if each["database"] == "Reactome"]
     assert source["annotations"] == 30_002
-    assert command_json("masks", home / "matrix", "--source", source["id"])["features"]["used"] == 2
+    assert asked("masks", home / "matrix", "--source", source["id"])["features"]["used"] == 2
 
 
 def test_two_commands_at_once_and_a_full_disk(home):
@@ -175,7 +194,7 @@ def test_a_trained_model_survives_kills_during_training_and_write_back(home, ser
         process.send_signal(signal.SIGCONT)
         assert process.wait() == 0 or "is safe in" in process.stderr.read()
     assert {"first", "second"} <= names("runs")
-    assert command_json("top", "first") == command_json("top", "second")
+    assert asked("top", "first") == asked("top", "second")
     assert len(servers_of(home)) == 1
 
 
@@ -183,31 +202,31 @@ def test_a_trained_model_survives_kills_during_training_and_write_back(home, ser
 def test_a_server_that_halts_on_a_full_disk_is_started_again(home, server):
     psutil.Process(server.status().pid).rlimit(resource.RLIMIT_FSIZE, (0, 0))
     assert "Run 'third' is safe in" in command(*train(home, "third"), check=False).stderr
-    assert command_json("db", "status")["running"] is False
-    assert "Neo4j halted" in command("runs", "list").stderr
-    assert command_json("top", "third") == command_json("top", "intact")
+    assert asked("db", "status")["running"] is False
+    assert "Neo4j halted" in called("runs", "list").stderr
+    assert asked("top", "third") == asked("top", "intact")
     assert len(servers_of(home)) == 1
 
 
 def test_the_api_outlives_its_server_and_a_deleted_database_is_rebuilt(home, server):
-    asked = {"query": '{ run { name downstream(of: "APOB") { nodes { id share } } } }'}
-    command("runs", "use", "intact")
+    query = {"query": '{ run { name downstream(of: "APOB") { nodes { id share } } } }'}
+    called("runs", "use", "intact")
     with serving() as address, httpx.Client(base_url=address, trust_env=False, timeout=120) as client:
-        before = client.post("/graphql", json=asked).json()
+        before = client.post("/graphql", json=query).json()
         kill(server)
         shutil.rmtree(home / "neo4j/data")
-        assert client.post("/graphql", json=asked).json() == before
+        assert client.post("/graphql", json=query).json() == before
     assert before["data"]["run"]["name"] == "intact"
 
 
 def test_a_server_with_a_corrupt_transaction_log_is_rebuilt_from_the_workspace(home, server):
-    before = command_json("top", "intact")
-    command("runs", "use", "intact")
+    before = asked("top", "intact")
+    called("runs", "use", "intact")
     kill(server)
     log = max((home / "neo4j/data/transactions/neo4j").glob("neostore.transaction.db.*"))
     log.write_bytes(log.read_bytes()[:-40] + b"\xff" * 4000)
     server.start()
-    assert command_json("db", "status")["running"] is False
-    assert "rebuilt from the workspace" in command("runs", "list").stderr
-    assert command_json("top", "intact") == before
+    assert asked("db", "status")["running"] is False
+    assert "rebuilt from the workspace" in called("runs", "list").stderr
+    assert asked("top", "intact") == before
     assert len(servers_of(home)) == 1

@@ -137,18 +137,11 @@ def test_the_first_screen_is_the_answer(planted, three, opened):
 def test_the_main_figure_points_each_finding_its_way_and_names_it_whole(three):
     root = ElementTree.fromstring(pathlens.figure(three, "findings").svg)
     assert LONG in " ".join(text.text for text in root.iter(f"{SVG}text"))
-    arrows = [path for path in root.iter(f"{SVG}path") if path.get("fill") in DIRECTIONS.values()]
-    corners = [
-        np.array(path.get("d")[1:-1].split(), float).reshape(-1, 2)
-        for path in arrows
-        if path.get("fill-opacity") == "1"
-    ]
-    drawn = [
-        (path.get("fill"), tip[1] < rest[1])
-        for path, (tip, rest, *_) in zip(
-            [each for each in arrows if each.get("fill-opacity") == "1"], corners, strict=True
-        )
-    ]
+    drawn = []
+    for path in root.iter(f"{SVG}path"):
+        if path.get("fill") in DIRECTIONS.values() and path.get("fill-opacity") == "1":
+            _, tip, _, base, *_ = map(float, path.get("d")[1:-1].split())
+            drawn.append((path.get("fill"), tip < base))
     leaders = pathlens.groups(three).dropna(subset="rank")
     places = {id_: place for place, id_ in enumerate(dict.fromkeys(leaders["id"]))}
     leaders = leaders.assign(column=pd.factorize(leaders["contrast"])[0], row=leaders["id"].map(places))
@@ -173,6 +166,24 @@ def test_a_cox_run_says_cox_and_gives_its_hazard_ratios(cox, planted, opened):
     assert references[int(re.search(r"Cox's proportional hazards model \[(\d+)", text)[1]) - 1].startswith("Cox DR")
     assert set(re.findall(r"\[(\w+)\]", text)) == {str(number + 1) for number in range(len(references))}
     assert not re.search("Cox|Kaplan|PathGNN", opened(planted).inner_text("#methods"))
+
+
+def test_a_paired_study_with_gaps_and_batches_that_follow_the_outcome_is_told_so(three, opened):
+    matrix, sheet = planted_cohort(40)
+    matrix.iloc[100:120, 1::2] = np.nan
+    run_day = np.where((sheet["state"] == "ill") ^ (sheet.index < 3), "Monday", "Friday")
+    options = QUICK | {"source": three.info.sources[0].id, "baselines": "default", "permutations": 2}
+    run = pathlens.train(matrix, sheet.assign(patient=sheet.index // 2, batch=run_day), target="state", **options)
+    pathlens.report(run)
+    page = opened(run)
+    pathlens.delete_run(run.name)
+    assert "in 40 paired samples from 20 patients, adjusting for batch." in page.inner_text("#results")
+    assert "within patients, adjusted for batch" in page.inner_text("#methods")
+    assert re.findall(r"Caution. (.*) alone", page.inner_text("#trust")) == [
+        "The pattern of missing values",
+        "The batch",
+    ]
+    assert "Gaps by batch" in page.locator("#figure-depth").text_content()
 
 
 OVERFLOWING = """() => [...document.querySelectorAll("svg text")]

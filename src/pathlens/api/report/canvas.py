@@ -45,7 +45,7 @@ _SHAPES: dict[int, list[tuple[float, float]]] = {
 
 
 def colour(group: int) -> str:
-    return _PALETTE[group % len(_PALETTE)]
+    return _PALETTE[group] if group < len(_PALETTE) else f"hsl({group * 137 % 360}, 55%, {35 + group % 3 * 15}%)"
 
 
 def width_of(text: str, size: float = 11) -> float:

@@ -40,8 +40,8 @@ def _data(results: Results) -> list[str]:
         else f"Values {scale}, and samples were {_NORMALISED[first.normalisation]}."
     )
     sources = [
-        f"{each.database} ({each.species}, release {each.release})"
-        + "".join(f" [{key}]" for key in ("reactome", "graphite") if key in f"{each.id} {each.database}".lower())
+        f"{each.database} ({each.species}{f', release {each.release}' * (each.release != 'unknown')})"
+        + next((f" [{key}]" for key in ("graphite", "reactome") if key in each.database.lower()), "")
         for each in info.sources
     ]
     return [

@@ -11,7 +11,7 @@ from pathlens.api.report.figures import FIGURES, draw
 from pathlens.api.report.files import write_files
 from pathlens.api.report.methods import methods
 from pathlens.api.report.performance import evaluations
-from pathlens.api.report.prose import calling, drafted_results, trust
+from pathlens.api.report.prose import calling, drafted_results, glossary, trust
 from pathlens.api.report.results import Results
 from pathlens.platform.runs.run import Run, open_run
 from pathlens.platform.store.atomic import write_text
@@ -68,6 +68,7 @@ def report(
             info=results.info,
             plots=plots,
             drafted=drafted_results(results),
+            glossary=glossary(results),
             trust=trust(results),
             findings=tables.finding_tables(results),
             leading=tables.molecule_lists(results),

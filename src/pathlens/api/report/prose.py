@@ -6,12 +6,12 @@ import numpy as np
 
 from pathlens.api.report.performance import chance, evaluations
 from pathlens.api.report.results import Finding, Results
-from pathlens.api.report.words import few, header, in_prose, model_name, q_text
+from pathlens.api.report.words import TERMS, few, header, in_prose, model_name, q_text
 from pathlens.models.validation.metrics import LEADING
 from pathlens.values.network import SUPPORTED
 from pathlens.values.validation import Evaluation, Score
 
-_MOST_CLASSES = 8
+_MOST_CLASSES = 6
 _FEW_PATIENTS = 15
 
 
@@ -124,12 +124,18 @@ def trust(results: Results) -> list[tuple[str, str]]:
     return said + [("Caution", text) for text in _cautions(results)]
 
 
+def glossary(results: Results) -> str:
+    """The terms of the verdict."""
+    metric, model = header(LEADING[results.info.kind]), model_name(results.info.model)
+    return f"{model} is the pathway network, and controls are plainer models. {metric} is {TERMS[metric]}."
+
+
 def _cautions(results: Results) -> list[str]:
     info, said = results.info, []
     own = leading_score(results, info.cv)
     if own and own.low <= chance(own.metric):
         said.append("The network does not clearly predict better than chance, so its importances may be noise.")
-    for control, what in (("missingness", "Which values are missing"), ("batch", "The batch")):
+    for control, what in (("missingness", "The pattern of missing values"), ("batch", "The batch")):
         if (score := leading_score(results, info.cv, control)) and score.low > chance(score.metric) + 0.1:
             said.append(
                 f"{what} alone predicts the outcome ({header(score.metric)} {score.value:.2f}), so check whether the "

@@ -219,7 +219,7 @@ class Results:
 
     def contrast(self, output: int) -> str:
         if self.info.kind != "classes":
-            return f"with {'shorter survival' if self.info.kind == 'time' else self.info.classes[output]}"
+            return f"change with {'shorter survival' if self.info.kind == 'time' else self.info.classes[output]}"
         others = self.class_name(1 - output) if len(self.info.classes) == 2 else "the rest"
         return f"{self.class_name(output)} vs {others}"
 

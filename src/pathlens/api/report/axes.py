@@ -36,11 +36,13 @@ class Scale:
 
     @property
     def ticks(self) -> list[float]:
-        """Round values, about 40 pixels apart or more."""
+        """Round values, about 40 pixels apart or more, and at least two."""
         least = (self.high - self.low) / max(2.5, abs(self.end - self.start) / 38)
         power = 10.0 ** math.floor(math.log10(least))
-        step = next(power * each for each in (1, 2, 5, 10) if power * each >= least * 0.999)
-        return [step * at for at in range(math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9) + 1)]
+        steps = [power * each for each in (1, 2, 5, 10)]
+        options = [np.arange(math.ceil(self.low / step - 1e-9), self.high / step + 1e-9) * step for step in steps]
+        fitting = next(place for place, step in enumerate(steps) if step >= least * 0.999)
+        return next(ticks for ticks in options[fitting::-1] if len(ticks) > 1).tolist()
 
 
 def _number(value: float) -> str:

@@ -136,8 +136,8 @@ def molecule_tables(results: Results) -> list[Table]:
                 "molecule": node.name,
                 "id": few(node.id) * (few(node.id) != node.name),
                 "change": _change(results, results.change(node), node.effect, node.q),
-                results.size_name: _number(node.size) * (not node.by_detection),
                 "q": q_text(node.q),
+                results.size_name: _number(node.size) * (not node.by_detection),
                 **_of_node(results, node.Index, node.id, node.output),
                 "importance": _number(node.importance),
             }
@@ -148,13 +148,13 @@ def molecule_tables(results: Results) -> list[Table]:
 
 
 def molecule_lists(results: Results) -> list[tuple[str, list[Change]]]:
-    """The first supported molecules of each contrast, for the first screen."""
+    """The first supported molecules of each class, or of each way if there is one contrast."""
     lists = []
     for view, output in zip(results.views, results.info.contrasted, strict=True):
-        leading = results.leading(16 if view is None else 6, view)
+        leading = results.leading(len(results.molecules) if view is None else 6, view)
         nodes = leading[(leading["q"] < SUPPORTED) & leading["effect"].isin([1, -1])]
         if view is None:
-            parts = {results.info.change(way, output): nodes[nodes["effect"] == way] for way in (1, -1)}
+            parts = {results.info.change(way, output): nodes[nodes["effect"] == way][:8] for way in (1, -1)}
         else:
             parts = {results.class_name(output): nodes}
         lists += [

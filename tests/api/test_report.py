@@ -255,7 +255,7 @@ def test_sites_replication_and_the_panel_are_those_of_the_run(three, opened):
     page, panel = opened(three), pathlens.panel(three)
     of_sites = page.locator("#figure-sites svg").nth(1).locator("text").all_text_contents()
     for site, value in three.sites.query("metric == 'sensitivity'")[["site", "value"]].to_numpy():
-        assert {f"{site} (n = 45)", f"{value:.3f}"} <= set(of_sites)
+        assert {f"{site} (n=45)", f"{value:.3f}"} <= set(of_sites)
     assert "By hospital" in page.locator("#figure-pca").text_content()
     assert three.info.replication.verdict in page.inner_text("#trust")
     held = three.replication.query("finding").set_index(["contrast", "name"])["replicates"]

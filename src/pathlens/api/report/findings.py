@@ -60,10 +60,6 @@ def _members(results: Results, found: list[Finding]) -> Panel:
     panel.key([*((way, results.info.change(way, output)) for way in ways), (GREY, "not supported")])
     first = f" The first {len(shown)} of {len(found)} findings." if len(found) > len(shown) else ""
     panel.note(f"Each dot is a measured member, in colour if its own q is below {SUPPORTED}.{first}")
-    if results.run.network.weights is not None:
-        panel.note(
-            "A signed set is up where the members that it raises are higher, and those that it lowers are lower."
-        )
     return panel
 
 

@@ -48,7 +48,7 @@ def _data(results: Results) -> list[str]:
         f"Data were analysed with pathlens {info.version} (seed {info.settings.seed}).",
         prepared,
         f"Pathways came from {in_prose(sources)}.",
-        *(line for line in info.design if "orthologues" in line),
+        *results.about_knowledge,
         f"Survival was classed as short or long at {info.question.horizon}; {info.censored:,} patients censored before "
         "then were left out of training." * bool(info.question.horizon),
     ]
@@ -76,8 +76,6 @@ def _tests(results: Results) -> list[str]:
         * bool((results.by_class("by_detection") == 1).any()),
         f"Pathways were tested both against the other measured molecules and against {info.settings.permutations} "
         "shuffled or rotated outcomes.",
-        "The sets were signed: a member with a negative weight counted the other way."
-        * (results.run.network.weights is not None),
         f"False discovery rates (q) follow Benjamini and Hochberg [fdr], and q < {SUPPORTED} counted as supported.",
         "A finding is a supported pathway that still stood out without the members of earlier findings.",
     ]

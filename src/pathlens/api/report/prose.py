@@ -116,6 +116,7 @@ def trust(results: Results) -> list[tuple[str, str]]:
     elif any(info.supported):
         meaning = "about 1 in 20 supported results may be chance. They show association, not cause."
         said.append(("Findings", f"At a false discovery rate q < {SUPPORTED}, {meaning}"))
+    said += [("Knowledge", line) for line in results.about_knowledge]
     said.append(("Prediction", info.cv.verdict))
     if info.test:
         lacking = f" It lacks {len(info.absent):,} inputs, with {info.absent_share:.0%} of the importance."

@@ -61,6 +61,11 @@ class Results:
     def is_older(self) -> bool:
         return self.info.method < METHOD
 
+    @property
+    def about_knowledge(self) -> list[str]:
+        """The design's sentences on orthologues and on signed sets, without which the findings would be misread."""
+        return [line for line in self.info.design if "their orthologues" in line or " is signed, " in line]
+
     @cached_property
     def samples(self) -> pd.DataFrame:
         return self.run.samples

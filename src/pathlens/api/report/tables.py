@@ -1,7 +1,7 @@
 """A run's tables: those that people read, whose headers are words, and the whole ones for files."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -61,8 +61,8 @@ def score_rows(evaluation: Evaluation, *, brief: bool = False, by_class: bool = 
     return list(rows.values())
 
 
-def score_table(evaluation: Evaluation, *, brief: bool = False, by_class: bool = False) -> pd.DataFrame:
-    return pd.DataFrame(score_rows(evaluation, brief=brief, by_class=by_class))
+def score_table(evaluation: Evaluation, *, brief: bool = False) -> pd.DataFrame:
+    return pd.DataFrame(score_rows(evaluation, brief=brief))
 
 
 def _number(value: float) -> str:
@@ -108,9 +108,12 @@ def finding_tables(results: Results) -> list[Table]:
         none = "No pathway stands out." if results.info.supported else "No evidence was computed."
         tables.append(Table(f"Findings: {results.contrast(output)}", rows, more if found else none))
     if "ig_z" in results.run.details:
-        igz = results.run.details["ig_z"].astype(float)
-        key = results.nodes().loc[igz[igz > KEY].sort_values(ascending=False).index[:_ROWS]]
-        tables += [_pathways(results, "Key pathways of the PathGNN", key)] * bool(len(key))
+        igz = results.run.details["ig_z"].astype(float).abs()
+        if len(key := results.nodes().loc[igz[igz > KEY].sort_values(ascending=False).index[:_ROWS]]):
+            toward = results.class_name(-1) if results.info.kind == "classes" else f"higher {results.info.classes[0]}"
+            is_signed = results.info.settings.preset == "paper"
+            more = f"igZ is signed here: above 0, the pathway moves the prediction toward {toward}." * is_signed
+            tables.append(replace(_pathways(results, "Key pathways of the PathGNN", key), more=more))
     return tables
 
 

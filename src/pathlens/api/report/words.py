@@ -41,7 +41,7 @@ TERMS = {
     "z": "the strength of the evidence",
     "importance": "how much the trained network leans on it",
     "adjusted importance": "importance, allowing for how connected it is",
-    "igZ": "importance in SD among the pathways; over 1.96 is key, which is a rank and not a test",
+    "igZ": "attribution in SD among the pathways; beyond 1.96 is key, which is a rank and not a test",
     "share": "the part of the start's flow that passes it",
     "attribution": "how far it moved this sample's prediction",
     "members measured": "how many of the pathway's genes the matrix has",

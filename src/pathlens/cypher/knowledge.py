@@ -10,19 +10,6 @@ Relation = Literal["parents", "children", "members", "pathways"]
 Properties = dict[str, Any]
 
 
-def search(
-    graph: Graph, text: str, source: str | None, first: int, offset: int, *, exact: bool = False
-) -> list[Properties]:
-    """Pathways and molecules with that identifier or, unless ``exact``, with the text in their name."""
-    check_page(first, offset)
-    wanted = " ".join(text.split())
-    return (
-        graph.read("search_knowledge", text=wanted, exact=exact, source=source, first=first, offset=offset)
-        if wanted
-        else []
-    )
-
-
 def related(
     graph: Graph, keys: Sequence[str], relation: Relation, first: int, offset: int, most: int
 ) -> list[list[Properties]]:

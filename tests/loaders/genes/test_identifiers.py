@@ -11,6 +11,8 @@ from pathlens.loaders.genes.identifiers import (
     why_unmatched,
 )
 from pathlens.loaders.genes.species import other_species
+from pathlens.loaders.knowledge.stored_source import SNAPSHOT, describe_source
+from pathlens.platform.runs.prediction import match_rows
 
 
 @pytest.mark.parametrize(
@@ -167,3 +169,9 @@ def test_an_orthologue_goes_before_a_human_gene_of_like_spelling():
 
 def test_a_mouse_id_still_reaches_a_source_of_the_mouse():
     assert "entrez:22059" in describe_feature("22059", ["entrez"]).molecules
+
+
+def test_new_samples_are_matched_by_gene_and_site():
+    source = describe_source(SNAPSHOT)
+    inputs = [describe_feature(label, source.namespaces) for label in ("P08571_S15", "O00206_S20")]
+    assert match_rows(inputs, source, ["O00206_S99", "CD14 [S15]"]).tolist() == [1, -1]

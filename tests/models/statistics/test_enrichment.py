@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import sparse, stats
 
+from examples import network_of
 from pathlens.models.statistics.enrichment import (
+    WAYS,
     best_rows,
     by_side,
     competitive_p,
@@ -11,6 +15,7 @@ from pathlens.models.statistics.enrichment import (
     sample_p,
     sample_z,
 )
+from pathlens.models.statistics.pathways import Membership
 
 RANDOM = np.random.default_rng(0)
 
@@ -48,3 +53,13 @@ def test_random_signed_sets_stand_out_no_more_often_than_their_p_says():
     z = random.standard_t(3, 1000)
     whole, _ = map(competitive_p, competitive_z(*by_side(sparse.csr_array(weights), rank_molecules(z, z))))
     assert 0.002 < (whole < 0.01).mean() < 0.015
+
+
+def test_signed_pathways_that_weigh_every_gene_are_told_apart_by_their_strongest():
+    count, random = 3000, np.random.default_rng(2)
+    weights = random.normal(0, 0.1, (3, count))
+    weights[0, :50], weights[1, 50:100] = random.choice([-5, 5], (2, 50))
+    network = network_of([0] * count + [1] * 3, [(gene, count + at) for at in range(3) for gene in range(count)])
+    z = random.normal(size=count) + 0.6 * (weights[0] - weights[1]) * (np.arange(count) < 100)
+    leaders = Membership(replace(network, weights=weights.ravel()), (), np.full(3, count)).account(z, z).leaders
+    assert sorted((each.pathway, WAYS[each.way]) for each in leaders) == [(0, 1), (1, -1)]

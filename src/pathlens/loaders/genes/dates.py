@@ -7,8 +7,8 @@ _STEMS = {2: ("FEB",), 3: ("MARCH", "MARC"), 9: ("SEPT", "SEP"), 10: ("OCT",), 1
 _NAMES = {2: "FEB|F[EÉ]VR?", 3: "M[AÄ]R[SZ]?|MR[ZT]", 9: "SEPT?|SET", 10: "O[CK]T|OTT|OUT", 12: "D[EÉI]C|DE[SZ]"}
 _NAMED = re.compile(r"(\d\d?)[-./ ]+([A-ZÄÉ]{3,4})\.?(?:[-./ ]+\d{2,4})?|([A-ZÄÉ]{3,4})(?:\.?[-/ ]|\.)(\d\d?)")
 _NUMBERED = re.compile(r"(\d\d?|20\d\d)[-./](\d\d?)[-./](\d\d?|20\d\d)(?:[ T]00?:00(?::00)?)?")
-_SERIALS, _DAY_ZERO = range(42_005, 51_136), date(1899, 12, 30)
-"""Excel's numbers of the days from 2015 to 2039."""
+_SERIALS, _DAY_ZERO = range(42_005, 49_675), date(1899, 12, 30)
+"""Excel's numbers of the days from 2015 to 2035."""
 
 
 def symbols_of_date(token: str) -> list[str]:

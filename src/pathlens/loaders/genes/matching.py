@@ -49,13 +49,8 @@ def recognise(token: str) -> Match:
         # Symbols such as P2RY12 are shaped like accessions.
         if namespace != "uniprot" or not (upper in index("symbol") or upper in index("previous")):
             rows, rodent = ((), "") if identifier.startswith("ENSG") else orthologues(namespace, identifier)
-            return Match(
-                token,
-                namespace,
-                identifier,
-                rows or _only(genes_named(identifier) if identifier.isdecimal() else ()),
-                rodent,
-            )
+            dated = genes_named(identifier) if namespace == "entrez" else ()
+            return Match(token, namespace, identifier, rows or _only(dated), rodent)
     rows = index("symbol").get(upper, ())
     # Mouse and rat write their symbols as Cd14, and give some of them to another gene than humans do.
     if token != upper and not (rows and gene(*rows).symbol == (token,)):

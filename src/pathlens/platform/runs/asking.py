@@ -1,5 +1,6 @@
 """Find what accounts for a stored run's tests among the pathways of any loaded source. Nothing is trained."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -107,24 +108,27 @@ def _usable(folder: RunFolder, labels: list[str]) -> list[str]:
     return [label for label in labels if status[label] == USED or status[label] == why_unmatched(label)]
 
 
+def _related(findings: Findings, contrast: int) -> dict[int, list[str]]:
+    """By the place of each finding, the names of the other supported pathways that it accounts for, strongest first."""
+    membership, account, related = findings.membership, findings.accounts[contrast], defaultdict(list)
+    if leaders := [each for each in account.leaders if each.supported]:
+        others = np.setdiff1d(
+            np.flatnonzero(findings.q[contrast] < SUPPORTED), [each.pathway for each in account.leaders]
+        )
+        others = others[np.argsort(-findings.z[contrast, others], kind="stable")]
+        for pathway, place in zip(
+            others, join_leaders(membership.members, account.ranked, leaders, others), strict=True
+        ):
+            related[int(place)].append(membership.network.names[membership.units[pathway]])
+    return related
+
+
 def _described(run: RunInfo, findings: Findings, tests: list[Tests], index: int) -> Iterator[Finding]:
     """Of two classes, the first has the second's findings with the opposite signs."""
     contrast, sign = (run.contrasted.index(index), 1) if index in run.contrasted else (0, -1)
-    membership, account, z, q = (
-        findings.membership,
-        findings.accounts[contrast],
-        findings.z[contrast],
-        findings.q[contrast],
-    )
+    membership, account = findings.membership, findings.accounts[contrast]
     network, features = membership.network, (*membership.network.inputs, *membership.others)
-    others = np.setdiff1d(np.flatnonzero(q < SUPPORTED), [leader.pathway for leader in account.leaders])
-    others, supported = (
-        others[np.argsort(-z[others], kind="stable")],
-        [each for each in account.leaders if each.supported],
-    )
-    joined = (
-        join_leaders(membership.members, account.ranked, supported, others) if supported else np.full(len(others), -1)
-    )
+    z, q, related = findings.z[contrast], findings.q[contrast], _related(findings, contrast)
     for place, leader in enumerate(account.leaders):
         pathway, effect = leader.pathway, sign * WAYS[leader.way]
         unit, rows = membership.units[pathway], carriers(membership, account, pathway, leader.way)
@@ -142,5 +146,5 @@ def _described(run: RunInfo, findings: Findings, tests: list[Tests], index: int)
             total_genes=int(membership.genes[pathway]),
             carriers=[features[row].name for row in rows],
             carrier_effects=(sign * np.sign(np.nan_to_num(tests[contrast].z[rows]))).astype(int).tolist(),
-            related=[network.names[each] for each in membership.units[others[joined == place]]],
+            related=related[place],
         )

@@ -65,6 +65,7 @@ def ask(
     >>> source = pathlens.load("tables", "regulators.csv")
     >>> pathlens.ask("demo", source.id, class_name="Basal").loc[0, ["name", "change"]].tolist()
     ['FOXA1', 'down in Basal']
+    >>> _ = pathlens.remove_source(source.id)
     """
     info, used = Reader().run(run), find_source(source)
     found = findings_in(info, used, first, class_name, unsupported=unsupported)

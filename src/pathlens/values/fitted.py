@@ -12,8 +12,9 @@ from pathlens.values.arrays import Floats, Ints
 class Preprocessing:
     """The arrays have an entry per feature.
 
-    ``normalisation`` indexes (none, median, mean, reference). A median or mean puts a sample at ``level``. A reference
-    has the typical value and the SD of the rows ``anchors``. ``counts`` are thinned to ``level`` below the reference.
+    ``normalisation`` indexes (none, median, mean, reference, range). A median or mean puts a sample at ``level``. A
+    reference has the typical value and the SD of the rows ``anchors``. ``counts`` are thinned to ``level`` below the
+    reference. A range gives the network each sample between 0 and 1, in place of all else.
     """
 
     linear: bool

@@ -1,6 +1,9 @@
 """Pathways as graphs of genes."""
 
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
 
 from pathlens.values.arrays import Bools, Ints
 
@@ -40,3 +43,7 @@ class Topology:
     member_nodes: Ints
     member_inputs: Ints
     unit_graphs: Ints
+
+    @cached_property
+    def member_graphs(self) -> Ints:
+        return np.searchsorted(self.starts, self.member_nodes, "right") - 1

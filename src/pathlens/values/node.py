@@ -38,7 +38,10 @@ class Node:
     carriers: list[str] | None = _means("For a leading or supported pathway, the members that carry it.")
     carrier_effects: list[int] | None = _means("The effect of each carrier.")
     ora_q: float | None = _means("In runs of the older method: a pathway's q of over-representation.")
-    ig_z: float | None = _means("PathGNN: importance in SD among the pathways. Over 1.96 is key: a rank, not a test.")
+    ig_z: float | None = _means(
+        "PathGNN: importance in SD among the pathways; under the paper's preset, the mean signed attribution. "
+        "Beyond 1.96 is key: a rank, not a test."
+    )
     measured_genes: int | None = _means("The pathway's genes that were measured.")
     total_genes: int | None = _means("All its genes; in a PathGNN, those of its graph.")
     measured_edges: int | None = _means("PathGNN: its edges between measured genes.")

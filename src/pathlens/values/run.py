@@ -11,7 +11,7 @@ from pathlens.values.network import SUPPORTED, Importances, Network
 from pathlens.values.question import Question
 from pathlens.values.reading import Reading
 from pathlens.values.settings import Settings
-from pathlens.values.validation import Evaluation as Evaluation, Panel, Replication, Site
+from pathlens.values.validation import Evaluation, Panel, Replication, Site
 
 METHOD = 2
 
@@ -34,7 +34,7 @@ class RunInfo:
     """``uid`` tells a run from an earlier one of its name, and ``matrices`` name those beside the first.
 
     ``method`` numbers the statistics behind z, q and effect. ``design`` states the study's in words, and ``findings``
-    counts those of each contrast. A BINN may be ``steered`` by the evidence.
+    counts those of each contrast. A network may be ``steered`` by the evidence.
 
     ``models`` are the pathway model and its controls. ``supported`` counts each layer's nodes with a low q, and is
     empty without evidence. ``head_flow`` is by class, then hidden layer. ``absent`` are the inputs that the test

@@ -71,7 +71,7 @@ class Settings:
     blocks: int = Topic.PATHGNN(3, "Blocks of convolution and pooling.", 1, 8)
     readout: Literal["set2set", "add", "mean"] = Topic.PATHGNN("set2set", "From nodes to a graph's summary.")
     norm_epsilon: float = Topic.PATHGNN(0.1, "What graph normalisation adds to a variance.", 1e-9, 10)
-    standardise: bool = Topic.PATHGNN(True, "Standardise the pathway scores, and start from the covariates.")
+    standardise: bool = Topic.PATHGNN(True, "Standardise the pathway scores, and steer the network by the evidence.")
 
     epochs: int = Topic.TRAINING(200, "The most epochs that a model trains.", 1, 10_000)
     patience: int = Topic.TRAINING(10, "Epochs without progress before a model stops; 0 never stops it.", 0, 10_000)

@@ -22,7 +22,7 @@ def test_the_ensemble_is_averaged_before_signs_are_dropped():
     members[:, :, 1, 1] = [[1, 1, -2, -2], [-1, -1, 0, 0]]
     flows, heads = np.full((2, 2, 5), -2.0), np.tile([1.0, -3, 4], (2, 2, 1))
     blocks = [Explanation.of(members[:, rows], flows, heads) for rows in (slice(2), slice(2, 4))]
-    found = summarise(NETWORK, blocks, np.eye(2)[[0, 0, 1, 1]] - 0.5, "subgraph")
+    found = summarise(NETWORK, blocks, np.eye(2)[[0, 0, 1, 1]] - 0.5, "subgraph").importances
     np.testing.assert_allclose(found.importance[1, :2], [2, 0.5])
     np.testing.assert_allclose(found.spread[1, :2], [2**0.5, 0.5**0.5])
     assert found.adjusted[1, 0] == 1

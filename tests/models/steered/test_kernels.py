@@ -30,7 +30,7 @@ def model_for(outputs, size=1.0):
     routes = np.array([each / np.bincount(NETWORK.sources, each)[NETWORK.sources] for each in routes], np.float32)
     parameters = RANDOM.normal(size=(1, circuit.size)).astype(np.float32)
     parameters[:, : circuit.gains_at] *= size
-    module = SteeredBinn(circuit, routes).eval()
+    module = SteeredBinn(circuit, routes[None]).eval()
     module.load(Weights(parameters, parameters[:, :0], parameters[:, :0]), 0)
     return circuit, routes, parameters, module
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from pathlens.api.cli.explore import print_nodes
 from pathlens.api.cli.findings import print_findings
-from pathlens.api.cli.output import print_table, program, say
+from pathlens.api.cli.output import print_table, print_terms, program, say
 from pathlens.api.cli.validation import print_panel, print_replication, print_sites
 from pathlens.api.report.tables import score_table
 from pathlens.platform.runs.exploring import top
@@ -72,7 +72,8 @@ def print_run(run: Run) -> None:
     print_findings(Reader().groups(info, 10 if len(info.findings) == 1 else 3, 0))
     print_nodes(top(run, layer=0, first=10), "Leading molecules")
     if info.cv.scores:
-        print_table(score_table(info.cv, brief=True), f"Cross-validation ({info.settings.folds} folds, 95% intervals)")
+        title = f"Cross-validation ({info.settings.folds} {'sites' if info.sites else 'folds'}, 95% intervals)"
+        print_terms(print_table(score_table(info.cv, brief=True), title))
     if info.sites:
         print_sites(info.sites)
     say(info.cv.verdict if info.cv.scores else f"\n{info.cv.verdict}")

@@ -1,5 +1,6 @@
 """From each sample's attributions to one value per unit and class."""
 
+from typing import NamedTuple
 from collections.abc import Iterable
 
 import numpy as np
@@ -11,22 +12,30 @@ from pathlens.values.arrays import Floats, Ints
 from pathlens.values.network import Importances, Network
 
 
+class Explained(NamedTuple):
+    """``means[class, unit]`` are the mean signed attributions."""
+
+    importances: Importances
+    means: Floats
+
+
 def summarise(
     network: Network,
     explanations: Iterable[Explanation],
     contrasts: Floats,
     adjustment: str,
     advance: Advance = lambda steps: None,
-) -> Importances:
+) -> Explained:
     """``contrasts[sample, output]`` weigh the attributions into a direction."""
     units, inputs = len(network.ids), len(network.inputs)
     to_layer = np.eye(len(network.layer_sizes) - 1, dtype=np.float32)[network.layers[inputs:] - 1]
-    totals, done = [np.zeros(())] * 5, 0
+    totals, done = [np.zeros(())] * 6, 0
     for block in explanations:
         attributions = block.attributions[..., :units]
         rows = slice(done, done := done + len(attributions))
         parts = [
             np.abs(attributions).sum(0),
+            attributions.sum(0),
             block.magnitudes[..., :units],
             np.einsum("sou,so->ou", attributions, contrasts[rows]),
             np.abs(block.flows).sum(0),
@@ -34,9 +43,9 @@ def summarise(
         ]
         totals = [total + part for total, part in zip(totals, parts, strict=True)]
         advance(len(attributions))
-    importance, by_model, signed, flow, head_flow = (total / done for total in totals)
+    importance, means, by_model, signed, flow, head_flow = (total / done for total in totals)
     adjust = subgraph_adjustment if adjustment == "subgraph" else degree_adjustment
-    return Importances(
+    importances = Importances(
         importance=importance,
         spread=by_model.std(0, ddof=1) if len(by_model) > 1 else np.full_like(importance, np.nan),
         adjusted=importance / adjust(network),
@@ -44,6 +53,7 @@ def summarise(
         flow=flow,
         head_flow=head_flow,
     )
+    return Explained(importances, means)
 
 
 def members_of(network: Network) -> sparse.csr_array:

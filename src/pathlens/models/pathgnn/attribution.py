@@ -1,8 +1,10 @@
 """Integrated gradients (Sundararajan et al. 2017) for PathGNN: from the output to scores, and from scores to genes.
 
-Both start at zero, which for standardised inputs and scores is the mean patient.
+Both start at zero, which for standardised inputs and scores is the mean patient. A linear term's
+attributions are exact, and follow the routes.
 """
 
+from pathlens.models.pathgnn.steered import SteeredPathGnn
 import numpy as np
 import torch
 from captum.attr import IntegratedGradients
@@ -10,7 +12,7 @@ from scipy import sparse
 from torch import Tensor
 
 from pathlens.models.pathgnn.module import Head, PathGnn
-from pathlens.values.arrays import Floats
+from pathlens.values.arrays import Floats, Ints
 from pathlens.values.graphs import Topology
 from pathlens.values.network import Network
 
@@ -78,7 +80,7 @@ class Routes:
     def __init__(self, network: Network, topology: Topology) -> None:
         units, edges, graphs = len(network.ids), len(network.sources), len(topology.starts) - 1
         self._inputs = len(network.inputs)
-        self._member_graphs = np.searchsorted(topology.starts, topology.member_nodes, "right") - 1
+        self._member_graphs, self._inputs_of_members = topology.member_graphs, topology.member_inputs
         self._scored = np.flatnonzero(topology.unit_graphs >= 0)
         self._graphs = topology.unit_graphs[self._scored]
         shares = 1 / np.bincount(self._graphs)[self._graphs]
@@ -91,9 +93,9 @@ class Routes:
         )
         members = len(topology.member_inputs)
         self._member_edges = sparse.csr_array((by_unit.data, (by_unit.row, at)), (members, edges))
-        self._member_inputs = sparse.csr_array(
-            (np.ones(members, np.float32), (np.arange(members), topology.member_inputs)), (members, units)
-        )
+        ones, places = np.ones(members, np.float32), np.arange(members)
+        self._member_inputs = sparse.csr_array((ones, (places, topology.member_inputs)), (members, units))
+        self._to_graphs = sparse.csr_array((ones, (places, self._member_graphs)), (members, graphs))
 
         upper = np.flatnonzero(network.sources >= self._inputs)
         parts = 1 / np.bincount(network.sources)[network.sources[upper]]
@@ -104,25 +106,37 @@ class Routes:
             front = front @ step
             self._totals = self._totals + front
 
-    def _through(self, multipliers: Floats, head_inputs: Floats, parts: Floats) -> tuple[Floats, Floats]:
-        """Attributions of the head's inputs and of the members, each with a row per sample and output."""
-        of_inputs, of_members = (
-            multipliers * head_inputs[:, None],
-            multipliers.take(self._member_graphs, axis=2) * parts[:, None],
-        )
+    def of_members(self, shares: Floats, inputs: Ints) -> Floats:
+        """``shares[..., edge]`` as each member's share of its input, which ``inputs`` names."""
+        own = shares.reshape(-1, shares.shape[-1]) @ self._member_edges.T
+        own /= np.array([np.bincount(inputs, each)[inputs] for each in own])
+        return own.reshape(*shares.shape[:-1], -1).astype(np.float32)
+
+    def attribute(self, module: PathGnn, x: Tensor, *, centred: bool) -> tuple[Floats, Floats]:
+        """One model's attributions of all scores and covariates, and of all members; a row per sample and output."""
+        inputs, parts = member_parts(module, x)
+        multipliers, graphs = head_multipliers(module.head, inputs, centred=centred), self._own.shape[0]
+        shape, columns = multipliers.shape[:2], np.append(module.scored, graphs + np.arange(module.head.covariates))
+        of_inputs = np.zeros((*shape, graphs + module.head.covariates), np.float32)
+        of_members = np.zeros((*shape, len(self._member_graphs)), np.float32)
+        if isinstance(module, SteeredPathGnn):
+            slopes = module.member_slopes()
+            of_members += (slopes - centred * slopes.mean(0)) * x.cpu().numpy()[:, None, self._inputs_of_members]
+            of_inputs[..., :graphs] = (of_members.reshape(-1, slopes.shape[1]) @ self._to_graphs).reshape(*shape, -1)
+        of_inputs[..., columns] += multipliers * inputs.cpu().numpy()[:, None]
+        scores = module.graph_of[module.members[0]].cpu().numpy()
+        of_members[..., module.scored_members] += multipliers.take(scores, axis=2) * parts[:, None]
         return of_inputs.reshape(-1, of_inputs.shape[2]), of_members.reshape(-1, of_members.shape[2])
 
-    def units(self, multipliers: Floats, head_inputs: Floats, parts: Floats) -> Floats:
-        """``[sample, output, unit + covariate]``."""
-        of_inputs, of_members = self._through(multipliers, head_inputs, parts)
+    def units(self, of_inputs: Floats, of_members: Floats) -> Floats:
+        """``[row, unit + covariate]``."""
         of_scores, of_covariates = np.split(of_inputs, [self._own.shape[0]], axis=1)
         attributions = of_scores @ self._totals + of_members @ self._member_inputs
         attributions[:, self._scored] = of_scores[:, self._graphs]
-        return np.column_stack([attributions, of_covariates]).reshape(*multipliers.shape[:2], -1)
+        return np.column_stack([attributions, of_covariates])
 
-    def flows(self, multipliers: Floats, head_inputs: Floats, parts: Floats) -> tuple[Floats, Floats]:
-        """``[sample, output, edge]``, and what each pathway gives to the head, ``[sample, output, hidden unit]``."""
-        of_inputs, of_members = self._through(multipliers, head_inputs, parts)
-        of_scores, shape = of_inputs[:, : self._own.shape[0]], (*multipliers.shape[:2], -1)
+    def flows(self, of_inputs: Floats, of_members: Floats) -> tuple[Floats, Floats]:
+        """``[row, edge]``, and what each pathway gives to the output, ``[row, hidden unit]``."""
+        of_scores = of_inputs[:, : self._own.shape[0]]
         flows = of_members @ self._member_edges + of_scores @ self._totals @ self._upper_edges
-        return flows.reshape(shape), (of_scores @ self._own)[:, self._inputs :].reshape(shape)
+        return flows, (of_scores @ self._own)[:, self._inputs :]

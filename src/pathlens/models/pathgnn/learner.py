@@ -1,8 +1,11 @@
 """A PathGNN as a `Learner`."""
 
+from copy import copy
+from pathlens.models.pathgnn.steered import ENCODED, SteeredPathGnn
+from pathlens.models.steered.guidance import Guidance
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import torch
@@ -26,27 +29,55 @@ _BLOCK = 32
 
 
 class PathGnnLearner:
-    routes = None
+    """It is steered if it has ``guidance`` for the views that it trains on, or is ``given`` the routes of one."""
 
     def __init__(
-        self, network: Network, topology: Topology, covariates: int, outputs: int, loss: Loss, settings: Settings
+        self,
+        network: Network,
+        topology: Topology,
+        covariates: int,
+        outputs: int,
+        loss: Loss,
+        settings: Settings,
+        guidance: Guidance | None = None,
+        given: Floats | None = None,
     ) -> None:
         self.network, self.topology, self.loss, self.settings = network, topology, loss, settings
-        self._covariates, self._outputs = covariates, outputs
-        self._predictor = self._on(topology)
+        self._covariates, self._outputs, self._guidance = covariates, outputs, guidance
+        self._edge_routes = guidance.routes() if guidance else None if given is None else given[None]
+        self._predictor = self._on(topology, self._edge_routes)
 
-    def _head(self) -> Head:
-        return Head(len(self.topology.starts) - 1, self._covariates, self._outputs, self.settings)
+    @property
+    def routes(self) -> Floats | None:
+        return None if self._edge_routes is None else self._edge_routes[-1]
 
-    def _on(self, topology: Topology) -> TorchPredictor:
-        settings, graphs = self.settings, (topology.starts, topology.sources, topology.targets)
+    def _on(self, topology: Topology, edge_routes: Floats | None) -> TorchPredictor:
+        settings, graphs = self.settings, len(topology.starts) - 1
         kinds = Convolution[settings.convolution.upper()], Readout[settings.readout.upper()]
         shape = Architecture(settings.blocks, int(kinds[0]), int(kinds[1]), settings.norm_epsilon)
-        engine: Engine = FusedEngine(*graphs, shape) if settings.device == "cpu" else GeometricEngine(*graphs)
-        return TorchPredictor(lambda: PathGnn(topology, shape, engine, self._head()), self.loss, settings, threads=1)
+        scores = graphs if edge_routes is None else min(graphs, ENCODED)
+        head, inputs = partial(Head, scores, self._covariates, self._outputs, settings), len(self.network.inputs)
+
+        def engine_for(part: Topology) -> Engine:
+            ends = part.starts, part.sources, part.targets
+            return FusedEngine(*ends, shape) if settings.device == "cpu" else GeometricEngine(*ends)
+
+        if edge_routes is None:
+            engine = engine_for(topology)
+            return TorchPredictor(lambda: PathGnn(topology, shape, engine, head()), self.loss, settings, threads=1)
+        routes = self._carrier.of_members(edge_routes, topology.member_inputs)
+        return TorchPredictor(
+            lambda: SteeredPathGnn(topology, shape, engine_for, head(), routes, inputs), self.loss, settings, threads=1
+        )
+
+    def _with(self, topology: Topology, edge_routes: Floats | None) -> "PathGnnLearner":
+        other = copy(self)
+        other._edge_routes, other._predictor = edge_routes, self._on(topology, edge_routes)
+        other.topology = topology
+        return other
 
     def of_view(self, view: int) -> "PathGnnLearner":
-        return self
+        return self if self._edge_routes is None else self._with(self.topology, self._edge_routes[view, None])
 
     def in_torch(self) -> TorchPredictor:
         return self._predictor
@@ -55,41 +86,40 @@ class PathGnnLearner:
         return [array.shape[1:] for array in vars(self._predictor.build().weights()).values()]
 
     def fit(self, views: Floats, jobs: Sequence[Job], advance: Advance) -> tuple[Weights, Floats]:
-        return self._predictor.fit(views, jobs, advance)
+        started = self._guidance.started(self.loss, views, jobs) if self._guidance else jobs
+        return self._predictor.fit(views, started, advance)
 
     def outputs(self, weights: Weights, x: Floats) -> Floats:
         outputs = self._predictor.outputs(weights, x)
         return outputs - outputs.mean(1, keepdims=True) if self.loss == Loss.SOFTMAX else outputs
 
     def control_networks(self) -> dict[str, Predictor]:
-        topology, settings = self.topology, self.settings
-        places = np.random.default_rng(settings.seed).permutation(len(self.network.inputs))
+        topology, settings, network = self.topology, self.settings, self.network.shuffled(self.settings.seed)
+        places = np.arange(len(network.ids))
+        places[self.network.sources] = network.sources
+        shuffled = replace(topology, member_inputs=places[topology.member_inputs])
+        bare = replace(topology, sources=topology.sources[:0], targets=topology.targets[:0], directed=topology.directed[:0])
         networks: dict[str, Predictor] = {
-            "shuffled": self._on(replace(topology, member_inputs=places[topology.member_inputs])),
-            "no_edges": self._on(replace(topology, sources=topology.sources[:0], targets=topology.targets[:0])),
+            "shuffled": self._with(shuffled, self._guidance.over(network).routes() if self._guidance else None),
+            "no_edges": self._with(bare, self._edge_routes),
         }
         if settings.baselines == "all":
             networks |= dense_controls(self.network, self._covariates, self._outputs, self.loss, settings)
         return networks
 
     @cached_property
-    def _routes(self) -> Routes:
+    def _carrier(self) -> Routes:
         return Routes(self.network, self.topology)
-
-    def _modules(self, weights: Weights) -> Iterator[PathGnn]:
-        return (module for module in self._predictor.models(weights) if isinstance(module, PathGnn))
-
-    def _multipliers(self, head: Head, inputs: torch.Tensor) -> tuple[Floats, Floats]:
-        return head_multipliers(head, inputs, centred=self.loss == Loss.SOFTMAX), inputs.cpu().numpy()
 
     def explain(self, weights: Weights, x: Floats, background: Floats) -> Iterator[Explanation]:
         """Integrated gradients start at zero, and need no background."""
+        carrier, centred = self._carrier, self.loss == Loss.SOFTMAX
         for first in range(0, len(x), _BLOCK):
-            members, flows = [], []
+            block, members, sums = self._predictor.tensor(x[first : first + _BLOCK]), [], [np.zeros((), np.float32)] * 2
             with threads(1):
-                for module in self._modules(weights):
-                    inputs, parts = member_parts(module, self._predictor.tensor(x[first : first + _BLOCK]))
-                    chain = *self._multipliers(module.head, inputs), parts
-                    members.append(self._routes.units(*chain))
-                    flows.append(self._routes.flows(*chain))
-            yield Explanation.of(members, *(np.mean(part, axis=0) for part in zip(*flows, strict=True)))
+                for module in self._predictor.models(weights):
+                    assert isinstance(module, PathGnn)
+                    parts = carrier.attribute(module, block, centred=centred)
+                    members.append(carrier.units(*parts).reshape(len(block), self._outputs, -1))
+                    sums = [total + part / len(weights) for total, part in zip(sums, parts, strict=True)]
+            yield Explanation.of(members, *(each.reshape(len(block), self._outputs, -1) for each in carrier.flows(*sums)))

@@ -1,5 +1,6 @@
 """PathGNN whole: inputs to nodes, nodes to pathway scores, and the scores and covariates through the head."""
 
+from pathlens.values.arrays import Floats
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -42,26 +43,38 @@ class Head(Model):
 
 
 class PathGnn(Model):
+    """``scored`` and ``scored_members`` are the places, in a run's topology, of the graphs and members that it reads."""
+
     score_mean: Tensor
     score_var: Tensor
     members: Tensor
     shares: Tensor
     graph_of: Tensor
+    strengths: Tensor
 
-    def __init__(self, topology: Topology, architecture: Architecture, engine: Engine, head: Head) -> None:
+    def __init__(self, topology: Topology, architecture: Architecture, engine: Engine | None, head: Head) -> None:
+        """With no ``engine``, a subclass chooses it, and what it reads."""
         super().__init__()
-        self.engine, self.encoder, self.head = engine, Encoder(architecture), head
-        self.nodes = int(topology.starts[-1])
-        shares = 1 / np.bincount(topology.member_nodes)[topology.member_nodes]
-        self.register_buffer(
-            "members", torch.tensor(np.array([topology.member_nodes, topology.member_inputs])), persistent=False
-        )
-        self.register_buffer("shares", torch.tensor(shares, dtype=torch.float32)[:, None], persistent=False)
-        self.register_buffer(
-            "graph_of", torch.repeat_interleave(torch.tensor(np.diff(topology.starts))), persistent=False
-        )
+        self.encoder, self.head = Encoder(architecture), head
         self.register_buffer("score_mean", torch.zeros(head.scores))
         self.register_buffer("score_var", torch.ones(head.scores))
+        self.scored, self.scored_members = np.arange(head.scores), np.arange(len(topology.member_nodes))
+        if engine is not None:
+            self.engine = engine
+            self.read(topology, np.ones(len(topology.member_nodes)), np.ones(head.scores))
+
+    def read(self, topology: Topology, of_members: Floats, of_scores: Floats) -> None:
+        """Take those graphs, with a factor for each member's value and for each standardised score."""
+        self.nodes = int(topology.starts[-1])
+        shares = of_members / np.bincount(topology.member_nodes)[topology.member_nodes]
+        arrays = {
+            "members": np.array([topology.member_nodes, topology.member_inputs]),
+            "shares": shares.astype(np.float32)[:, None],
+            "graph_of": np.repeat(np.arange(len(of_scores)), np.diff(topology.starts)),
+            "strengths": of_scores.astype(np.float32),
+        }
+        for name, array in arrays.items():
+            self.register_buffer(name, torch.tensor(array, device=self.score_mean.device), persistent=False)
 
     def begin(self, job: Job) -> None:
         self.head.begin(job)
@@ -83,11 +96,12 @@ class PathGnn(Model):
 
     @property
     def precision(self) -> Tensor:
-        return (self.score_var + _EPSILON).rsqrt()
+        return (self.score_var + _EPSILON).rsqrt() * self.strengths
 
     def head_inputs(self, x: Tensor, scores: Tensor) -> Tensor:
         if self.training and self.head.slopes is not None:
             scores = nn.functional.batch_norm(scores.contiguous(), None, None, training=True, eps=_EPSILON)
+            scores = scores * self.strengths
         else:
             scores = (scores - self.score_mean) * self.precision
         return torch.cat([scores, x[:, x.shape[1] - self.head.covariates :]], 1)

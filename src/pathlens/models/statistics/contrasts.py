@@ -105,7 +105,8 @@ class Contrast:
         Half are shuffles, or flips within pairs, which keep outliers and clusters as they are. A few samples have too
         few of those, so half are random rotations. A shuffle that is the contrast itself is left empty.
         """
-        random, own = np.random.default_rng(seed), self.x - basis @ (basis.T @ self.x)
+        # A stream of its own, or a cohort that was simulated from the same seed would hold these very numbers.
+        random, own = np.random.default_rng(seed).spawn(1)[0], self.x - basis @ (basis.T @ self.x)
         copies = np.tile(own, (-(-count // 2), 1))
         shuffled = copies * random.choice([-1, 1], copies.shape) if self.paired else random.permuted(copies, axis=1)
         shuffled[np.abs(shuffled @ own) > (1 - 1e-9) * (own @ own)] = 0

@@ -150,7 +150,7 @@ def deep_shap(
     weights = parameters[:, : circuit.gains_at].reshape(models, circuit.channels, -1)
     gains = parameters[:, circuit.gains_at : circuit.biases_at].reshape(models, circuit.channels, -1)
     slopes = parameters[:, circuit.slopes_at :].reshape(models, circuit.covariates, circuit.outputs).swapaxes(1, 2)
-    factors = to_outputs(circuit)
+    factors = to_outputs(circuit.outputs)
 
     def block(some: Floats) -> Explanation:
         count, lanes = len(some), _in_lanes(some[:, :inputs])

@@ -1,7 +1,6 @@
 """A steered BINN as a `Learner`."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -9,14 +8,12 @@ import numpy as np
 
 from pathlens.models.binn.epoch import Stack, Steps
 from pathlens.models.binn.training import Epoch, fit_stacks, new_stack
-from pathlens.models.statistics.pathways import Account, Membership
 from pathlens.models.steered.deep_shap import deep_shap
+from pathlens.models.steered.guidance import Guidance
 from pathlens.models.steered.kernel import evaluate, new_batch, run_epoch
-from pathlens.models.steered.steering import budgets, routes
-from pathlens.models.steered.wiring import Circuit, connect
+from pathlens.models.steered.wiring import Circuit, connect, first_parameters
 from pathlens.models.training.learner import Explanation, Job, Predictor
-from pathlens.models.training.linear import apply_linear
-from pathlens.models.training.objective import Loss, residuals
+from pathlens.models.training.objective import Loss
 from pathlens.progress import Advance
 from pathlens.values.arrays import Floats
 from pathlens.values.fitted import Weights
@@ -27,42 +24,9 @@ if TYPE_CHECKING:
     from pathlens.models.training.torch_training import TorchPredictor
 
 
-@dataclass(frozen=True)
-class Guidance:
-    """For each view, an account of each contrast that comes from that view's training samples alone."""
-
-    membership: Membership
-    accounts: Sequence[Sequence[Account]]
-
-
-def _job_budgets(circuit: Circuit, loss: Loss, z: Floats, x: Floats, job: Job) -> Floats:
-    """``[channel, input]``, from the fold's z less what the job's validation samples put into it.
-
-    Otherwise those samples would confirm the chance differences that they helped to select, and never stop the job.
-    """
-    if len(job.validation):
-        rows = np.concatenate([job.fit, job.validation])
-        left = residuals(loss, apply_linear(job.start, x[rows, circuit.inputs :]), job.targets[rows])
-        left, share = left[:, -circuit.channels :], len(job.fit) / len(rows)
-        left /= np.sqrt((left**2).sum(0) * share) + 1e-12
-        factors = np.zeros((len(x), circuit.channels), x.dtype)
-        factors[rows] = left * ((np.arange(len(rows)) < len(job.fit)) - share)[:, None]
-        z = np.nan_to_num(z) * np.sqrt(share) + (factors.T @ x)[:, : circuit.inputs]
-    return np.array(list(map(budgets, z)), x.dtype)
-
-
-def _first_parameters(circuit: Circuit, job: Job) -> Floats:
-    """The network begins as the job's linear model of the covariates."""
-    return np.concatenate(
-        [np.zeros(circuit.gains_at), np.ones(circuit.biases_at - circuit.gains_at), job.start.ravel()]
-    )
-
-
-def _begin(
-    circuit: Circuit, shares: Floats, z: Floats, steps: Steps, views: Floats, jobs: Sequence[Job]
-) -> tuple[Stack, Epoch]:
-    own = np.array([_job_budgets(circuit, Loss(steps.loss), z[job.view], views[job.view], job).ravel() for job in jobs])
-    stack = new_stack(jobs, lambda job, random: _first_parameters(circuit, job), 0, views.dtype)._replace(means=own)
+def _begin(circuit: Circuit, shares: Floats, steps: Steps, views: Floats, jobs: Sequence[Job]) -> tuple[Stack, Epoch]:
+    stack = new_stack(jobs, lambda job, random: first_parameters(circuit, job), 0, views.dtype)
+    stack = stack._replace(means=np.array([job.budgets.ravel() for job in jobs], views.dtype))
     batch = new_batch(circuit, steps.batch_size, views.dtype)
     return stack, lambda rates, active, losses: run_epoch(
         circuit, stack, views, shares, steps, rates, active, batch, losses
@@ -93,37 +57,33 @@ class SteeredLearner:
     @cached_property
     def _routes(self) -> Floats:
         assert self._guidance is not None
-        membership, accounts = self._guidance.membership, self._guidance.accounts
-        return np.array([[routes(self.network, membership, each) for each in view] for view in accounts], np.float32)
+        return self._guidance.routes()
 
     def of_view(self, view: int) -> "SteeredLearner":
         return SteeredLearner(self.network, *self._shape, given=self._routes[view])
 
     def fit(self, views: Floats, jobs: Sequence[Job], advance: Advance = lambda steps: None) -> tuple[Weights, Floats]:
         assert self._guidance is not None
-        circuit, settings, shares = self.circuit, self.settings, self._routes
-        z = np.array([[each.input_z for each in view] for view in self._guidance.accounts])
+        circuit, settings, jobs = self.circuit, self.settings, self._guidance.started(self.loss, views, jobs)
         if settings.device == "cpu":
             steps = Steps(int(self.loss), settings.batch_size, settings.dropout, settings.weight_decay)
-            begin = partial(_begin, circuit, shares, z, steps)
+            begin = partial(_begin, circuit, self._routes, steps)
             trained, losses = fit_stacks(begin, circuit.size, views, jobs, settings, advance)
-            own = trained.means
         else:
-            by_job = {job.seed: _job_budgets(circuit, self.loss, z[job.view], views[job.view], job) for job in jobs}
-            predictor = self.in_torch(lambda job: (shares[job.view], by_job[job.seed], _first_parameters(circuit, job)))
-            (trained, losses), own = (
-                predictor.fit(views, jobs, advance),
-                np.reshape(list(by_job.values()), (len(jobs), -1)),
-            )
-        trained.parameters[:, : circuit.gains_at] *= own
-        return Weights(trained.parameters, own[:, :0].copy(), own[:, :0].copy()), losses
+            trained, losses = self.in_torch().fit(views, jobs, advance)
+        for parameters, job in zip(trained.parameters, jobs, strict=True):
+            parameters[: circuit.gains_at] *= job.budgets.ravel()
+        nothing = np.empty((len(jobs), 0), trained.parameters.dtype)
+        return Weights(trained.parameters, nothing, nothing), losses
 
-    def in_torch(self, steering: Callable[[Job], tuple[Floats, Floats, Floats]] | None = None) -> "TorchPredictor":
+    def in_torch(self) -> "TorchPredictor":
         from pathlens.models.steered.module import SteeredBinn
         from pathlens.models.training.torch_training import TorchPredictor
 
-        build = partial(SteeredBinn, self.circuit, self.routes, self.settings.dropout, steering)
-        return TorchPredictor(build, self.loss, self.settings)
+        of_views = self._routes if self._given is None else self._given[None]
+        return TorchPredictor(
+            partial(SteeredBinn, self.circuit, of_views, self.settings.dropout), self.loss, self.settings
+        )
 
     def weight_shapes(self) -> list[tuple[int, ...]]:
         return [(self.circuit.size,), (0,), (0,)]
@@ -139,12 +99,8 @@ class SteeredLearner:
         """Shuffling deals the inputs out anew among the same pathways, which must then account for them afresh."""
         assert self._guidance is not None
         network = self.network.shuffled(self.settings.seed)
-        membership = self._guidance.membership.over(network)
-        accounts = [
-            [membership.account(each.input_z, each.input_changes) for each in view] for view in self._guidance.accounts
-        ]
         networks: dict[str, Predictor] = {
-            "shuffled": SteeredLearner(network, *self._shape, Guidance(membership, accounts))
+            "shuffled": SteeredLearner(network, *self._shape, self._guidance.over(network))
         }
         if self.settings.baselines == "all":
             from pathlens.models.validation.dense import dense_controls

@@ -1,19 +1,17 @@
 """The steered BINN in plain torch. This form defines the model; tests hold the CPU kernels to it."""
 
-from collections.abc import Callable
-
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pathlens.models.steered.wiring import CEILING, Circuit, to_outputs
+from pathlens.models.steered.wiring import CEILING, Circuit, first_parameters, to_outputs
 from pathlens.models.training.learner import Job
 from pathlens.models.training.torch_training import Model, PortableDropout
 from pathlens.values.arrays import Floats
 
 
 class SteeredBinn(Model):
-    """It takes ``[sample, input + covariate]``. ``steering`` gives a job's routes, budgets and first parameters."""
+    """It takes ``[sample, input + covariate]``. It has ``routes[view, channel, edge]``; the last, until it trains."""
 
     routes: Tensor
     budgets: Tensor
@@ -28,10 +26,9 @@ class SteeredBinn(Model):
         circuit: Circuit,
         routes: Floats,
         dropout: float = 0.0,
-        steering: Callable[[Job], tuple[Floats, Floats, Floats]] | None = None,
     ) -> None:
         super().__init__()
-        self.circuit, self._steering = circuit, steering
+        self.circuit, self._of_views = circuit, routes
         self.molecule_weights = nn.Parameter(torch.zeros(circuit.channels, circuit.inputs))
         self.gains = nn.Parameter(torch.ones(circuit.channels, circuit.hidden))
         self.biases = nn.Parameter(torch.zeros(circuit.outputs))
@@ -41,9 +38,9 @@ class SteeredBinn(Model):
         indexes = {"sources": circuit.sources, "targets": targets, "outside": circuit.outside, "roots": circuit.roots}
         arrays = {name: each.astype(np.int64) for name, each in indexes.items()}
         arrays |= {
-            "routes": routes,
+            "routes": routes[-1],
             "budgets": np.ones_like(self.molecule_weights.detach()),
-            "factors": to_outputs(circuit),
+            "factors": to_outputs(circuit.outputs),
         }
         for name, array in arrays.items():
             self.register_buffer(name, torch.tensor(array), persistent=False)
@@ -57,10 +54,9 @@ class SteeredBinn(Model):
 
     @torch.no_grad()
     def begin(self, job: Job) -> None:
-        assert self._steering is not None
-        routes, budgets, first = map(torch.tensor, self._steering(job))
-        self.routes.copy_(routes)
-        self.budgets.copy_(budgets)
+        first = torch.tensor(first_parameters(self.circuit, job))
+        self.routes.copy_(torch.tensor(self._of_views[job.view]))
+        self.budgets.copy_(torch.tensor(job.budgets))
         for part, values in zip(self.parts(), first.split([part.numel() for part in self.parts()]), strict=True):
             part.copy_(values.reshape(part.shape))
 

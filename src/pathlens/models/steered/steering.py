@@ -7,7 +7,7 @@ from pathlens.models.statistics.pathways import Account, Membership
 from pathlens.values.arrays import Floats
 from pathlens.values.network import Network
 
-_BUDGET = 100.0
+BUDGET = 100.0
 """Of all molecules together, so that an output moves at one pace however many of them carry it."""
 _VARIANCES = 1 + np.array([0, 1, 4, 16, 64, 256.0])
 """Of z among molecules whose true differences are nothing, small or large."""
@@ -15,7 +15,7 @@ _PLACES = np.linspace(0, 40, 801)
 
 
 def budgets(z: Floats) -> Floats:
-    """For ``z[molecule]``: the square of each one's expected true z, in a mixture of normals fitted to them all.
+    """For ``z[molecule]``: shares by the square of each one's expected true z, in a fitted mixture of normals.
 
     Where few molecules differ the others get next to nothing; where many do, they share.
     """
@@ -29,7 +29,7 @@ def budgets(z: Floats) -> Floats:
     expected = _PLACES * (densities @ (shares * (1 - 1 / _VARIANCES))) / (densities @ shares)
     own = np.interp(sizes, _PLACES, expected) ** 2
     own += 1e-6 * own.max() / len(own) + 1e-300
-    return _BUDGET * own / own.sum()
+    return own / own.sum()
 
 
 def routes(network: Network, membership: Membership, account: Account) -> Floats:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pathlens.models.training.learner import Job
 from pathlens.values.arrays import Floats, Ints
 from pathlens.values.network import Network
 
@@ -48,6 +49,12 @@ def connect(network: Network, outputs: int, covariates: int) -> Circuit:
     )
 
 
-def to_outputs(circuit: Circuit) -> Floats:
+def to_outputs(outputs: int) -> Floats:
     """``[channel, output]``. Of two classes, each takes half of their one channel."""
-    return np.array([[-0.5, 0.5]] if circuit.outputs == 2 else np.eye(circuit.outputs), np.float32)
+    return np.array([[-0.5, 0.5]] if outputs == 2 else np.eye(outputs), np.float32)
+
+
+def first_parameters(circuit: Circuit, job: Job) -> Floats:
+    """The network begins as the job's linear model. A molecule's parameter is its weight over its budget."""
+    gains = np.ones(circuit.biases_at - circuit.gains_at)
+    return np.concatenate([(job.weights / job.budgets).ravel(), gains, job.start.ravel()])

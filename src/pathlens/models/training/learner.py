@@ -1,7 +1,7 @@
 """What cross-validation and explanation ask of a kind of model."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 from typing import TYPE_CHECKING, Protocol, Self
 
@@ -23,6 +23,7 @@ class Job:
 
     It reads ``views[view]``, fits the samples ``fit`` and stops early on ``validation``. ``targets`` is
     ``[sample, 2]``, as the loss takes it. ``start[1 + covariate, output]`` is the linear model that it begins as.
+    A steered one adds ``weights[channel, input]`` to that, and trains them at the pace of its ``budgets``.
     ``seed`` is (seed, fold, repeat, 0).
     """
 
@@ -32,6 +33,8 @@ class Job:
     targets: Floats
     start: Floats
     seed: tuple[int, ...]
+    weights: Floats = field(default_factory=lambda: np.empty(0))
+    budgets: Floats = field(default_factory=lambda: np.empty(0))
 
 
 @dataclass(frozen=True)

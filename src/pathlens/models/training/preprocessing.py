@@ -18,7 +18,7 @@ from pathlens.values.arrays import Bools, Floats, Ints
 from pathlens.values.fitted import Preprocessing
 from pathlens.values.settings import Settings
 
-NORMALISATIONS = ("none", "median", "mean", "reference")
+NORMALISATIONS = ("none", "median", "mean", "reference", "range")
 CLINICAL = -1
 """The block of the covariates' rows."""
 PAPER_MINIMUM = 3
@@ -90,7 +90,7 @@ def shifts_of(fitted: Preprocessing, values: Floats) -> Floats:
     """How far each sample of ``values[feature, sample]`` lies above the training samples, on a log scale."""
     if NORMALISATIONS[fitted.normalisation] == "reference":
         return sample_shifts(_logged(values[fitted.anchors], fitted.linear), fitted.reference, fitted.reference_sd)
-    if not fitted.normalisation:
+    if NORMALISATIONS[fitted.normalisation] in ("none", "range"):
         return np.zeros(values.shape[1])
     return _levels(_logged(values, fitted.linear), NORMALISATIONS[fitted.normalisation]) - fitted.level
 
@@ -123,6 +123,9 @@ def plain_logs(values: Floats, scale: str) -> Floats:
 def prepare(fitted: Preprocessing, values: Floats) -> Floats:
     """Inputs ``[sample, feature]`` from ``values[feature, sample]``. Each sample's depend on it alone."""
     x = np.empty(values.shape[::-1], np.float32)
+    if NORMALISATIONS[fitted.normalisation] == "range":
+        x[:] = _in_range(values).T
+        return x
     for samples in strips(len(x), len(values)):
         clipped = _soft_clipped(_filled(logged(fitted, values[:, samples]), fitted.fill), fitted.middle, fitted.reach)
         x[samples] = (clipped - fitted.centre) * fitted.weight
@@ -164,6 +167,8 @@ def fit_preprocessing(values: Floats, scale: str, settings: Settings, labels: In
     fitted, shifts = fit_normalisation(values, scale, settings)
     parts = [_fit_rows(logged(fitted, values[rows], shifts), settings, labels) for rows in strips(*values.shape)]
     fill, middle, reach, centre, weight = np.concatenate(parts, axis=1)
+    if (settings.model, settings.preparation, settings.normalisation) == ("pathgnn", "paper", "auto"):
+        fitted = replace(fitted, normalisation=NORMALISATIONS.index("range"))
     return replace(fitted, fill=fill, middle=middle, reach=reach, centre=centre, weight=weight)
 
 
@@ -248,6 +253,12 @@ def _levels(logs: Floats, normalisation: str) -> Floats:
     if measured.any():
         levels[measured] = summary(logs if measured.all() else logs[:, measured], axis=0)
     return levels
+
+
+def _in_range(values: Floats) -> Floats:
+    """Each sample's values as given, from 0 at its lowest to 1 at its highest, as PathGNN's authors have them."""
+    low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
+    return np.nan_to_num((values - low) / np.where(high > low, high - low, 1))
 
 
 def _filled(logs: Floats, fill: Floats) -> Floats:

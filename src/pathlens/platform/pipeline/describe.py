@@ -4,6 +4,8 @@ A measure is a function that gives a table by node. Its columns are stored, writ
 are, once `values.node.Node` has a field of that name. A column ``class_x`` holds a list of x for each class.
 """
 
+from functools import cached_property
+from pathlens.models.explanation.importance import Explained
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -24,7 +26,7 @@ from pathlens.platform.pipeline.kinds import KINDS
 from pathlens.platform.pipeline.learn import Learnt
 from pathlens.values.arrays import Floats, Ints
 from pathlens.values.fitted import Levels
-from pathlens.values.network import SUPPORTED, Importances
+from pathlens.values.network import KEY, SUPPORTED, Importances
 from pathlens.values.stored.names import encode
 
 
@@ -55,8 +57,18 @@ class Analysis(Evidence):
     """What all stages so far have given."""
 
     learnt: Learnt
-    importances: Importances
+    explained: Explained
     levels: Levels
+
+    @property
+    def importances(self) -> Importances:
+        return self.explained.importances
+
+    @cached_property
+    def own_measures(self) -> pd.DataFrame:
+        """Those that only this kind of model has."""
+        settings = self.plan.study.settings
+        return KINDS[settings.model].own_measures(self.built.structure, self.explained, settings)
 
 
 def _evidence(analysis: Evidence) -> pd.DataFrame:
@@ -113,11 +125,6 @@ def _sizes(analysis: Evidence) -> pd.DataFrame:
     return pd.DataFrame(sizes, membership.units).replace(np.inf, np.nan).astype("Int64")
 
 
-def _own(analysis: Analysis) -> pd.DataFrame:
-    model, structure = KINDS[analysis.plan.study.settings.model], analysis.built.structure
-    return model.own_measures(structure, analysis.importances.importance.mean(0))
-
-
 _HAZARDS = ["hazard_ratio", "hazard_low", "hazard_high", "logrank_p"]
 
 
@@ -129,9 +136,9 @@ def _survival(analysis: Analysis) -> pd.DataFrame:
     split, outcome, membership = analysis.learnt.split, analysis.plan.design.outcome, analysis.findings.membership
     if np.isnan(outcome.times).all():
         return pd.DataFrame()
-    account, model = analysis.findings.accounts[0], KINDS[split.settings.model]
+    account, ranks = analysis.findings.accounts[0], analysis.own_measures.get("ig_z", pd.Series(dtype=float))
     leading = [leader.pathway for place, leader in enumerate(account.leaders) if leader.supported or place < 5]
-    key = model.key_pathways(analysis.built.structure, analysis.importances.importance.mean(0))
+    key = ranks.index[ranks.abs() > KEY]
     pathways = np.union1d(leading, np.searchsorted(membership.units, key)).astype(int)
     ways, activities = ways_of(account)[pathways], np.empty((len(outcome.times), len(pathways)))
     for fold, rows in enumerate(split.left_out[:-1]):
@@ -153,7 +160,7 @@ def _survival(analysis: Analysis) -> pd.DataFrame:
 
 
 MEASURES: list[Callable[[Evidence], pd.DataFrame]] = [_evidence, _groups, _sizes]
-TRAINED_MEASURES: list[Callable[[Analysis], pd.DataFrame]] = [_own, _survival]
+TRAINED_MEASURES: list[Callable[[Analysis], pd.DataFrame]] = [lambda analysis: analysis.own_measures, _survival]
 """Those that need the network. Where a column is in both, these come first."""
 
 

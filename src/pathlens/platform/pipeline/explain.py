@@ -1,13 +1,13 @@
 """Explain: the attributions of the final ensemble, summed up as importances and flows."""
 
-from pathlens.models.explanation.importance import summarise
+from pathlens.models.explanation.importance import Explained, summarise
 from pathlens.models.training.ensembles import contrasts
 from pathlens.platform.pipeline.learn import Learnt
 from pathlens.progress import task
 from pathlens.values.network import Importances
 
 
-def explain(learnt: Learnt) -> Importances:
+def explain(learnt: Learnt) -> Explained:
     learner, split, fitted = learnt.learner, learnt.split, learnt.fitted
     x = fitted.inputs[split.trains[-1]]
     with task("Explaining the final ensemble", len(x)) as advance:

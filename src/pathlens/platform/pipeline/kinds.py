@@ -1,5 +1,6 @@
 """All that differs between a BINN and a PathGNN, behind one interface. PathGNN, with torch, is imported on use."""
 
+from pathlens.models.explanation.importance import Explained
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -10,7 +11,8 @@ import pandas as pd
 from pathlens.errors import InputError
 from pathlens.models.binn.learner import BinnLearner
 from pathlens.models.pathgnn.assembly import signal_flows
-from pathlens.models.steered.learner import Guidance, SteeredLearner
+from pathlens.models.steered.guidance import Guidance
+from pathlens.models.steered.learner import SteeredLearner
 from pathlens.models.training.learner import Learner
 from pathlens.models.training.objective import LOSS_OF, Loss
 from pathlens.models.training.preprocessing import CLINICAL
@@ -67,11 +69,8 @@ class ModelKind(Protocol):
     def explains_covariates(self, settings: Settings) -> bool:
         """Whether the model that is explained and stored has the covariates. The one that is scored always has."""
 
-    def own_measures(self, structure: Structure, importance: Floats) -> pd.DataFrame:
+    def own_measures(self, structure: Structure, explained: Explained, settings: Settings) -> pd.DataFrame:
         """The values of units that only this model has."""
-
-    def key_pathways(self, structure: Structure, importance: Floats) -> Ints:
-        """The units that its paper draws survival curves for."""
 
     def own_tables(self, structure: Structure, flow: Floats) -> dict[str, pd.DataFrame]:
         """The tables that only its runs hold."""
@@ -110,11 +109,8 @@ class Binn:
     def explains_covariates(self, settings: Settings) -> bool:
         return True
 
-    def own_measures(self, structure: Structure, importance: Floats) -> pd.DataFrame:
+    def own_measures(self, structure: Structure, explained: Explained, settings: Settings) -> pd.DataFrame:
         return pd.DataFrame()
-
-    def key_pathways(self, structure: Structure, importance: Floats) -> Ints:
-        return np.empty(0, int)
 
     def own_tables(self, structure: Structure, flow: Floats) -> dict[str, pd.DataFrame]:
         return {}
@@ -153,7 +149,9 @@ class PathGnn:
         from pathlens.models.pathgnn.learner import PathGnnLearner
 
         assert structure.topology is not None
-        return PathGnnLearner(structure.network, structure.topology, covariates, outputs, loss, settings)
+        shape = structure.network, structure.topology, covariates, outputs, loss, settings
+        is_steered = settings.standardise and settings.preparation != "paper"
+        return PathGnnLearner(*shape, guidance() if guidance and is_steered else None, structure.routes)
 
     def genes(self, structure: Structure) -> Floats:
         assert structure.coverage is not None
@@ -164,14 +162,12 @@ class PathGnn:
     def explains_covariates(self, settings: Settings) -> bool:
         return settings.preparation != "paper"
 
-    def own_measures(self, structure: Structure, importance: Floats) -> pd.DataFrame:
+    def own_measures(self, structure: Structure, explained: Explained, settings: Settings) -> pd.DataFrame:
+        """The paper's igZ is signed. Around the mean patient, as by default, a mean attribution would be about zero."""
         assert structure.coverage is not None
-        own = pd.Series(importance[structure.coverage.index], structure.coverage.index)
+        values = explained.means[-1] if settings.preparation == "paper" else explained.importances.importance.mean(0)
+        own = pd.Series(values[structure.coverage.index], structure.coverage.index)
         return structure.coverage.assign(ig_z=(own - own.drop_duplicates().mean()) / own.drop_duplicates().std())
-
-    def key_pathways(self, structure: Structure, importance: Floats) -> Ints:
-        ranks = self.own_measures(structure, importance)["ig_z"]
-        return ranks.index[ranks > KEY].to_numpy()
 
     def own_tables(self, structure: Structure, flow: Floats) -> dict[str, pd.DataFrame]:
         assert structure.topology is not None

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from pathlens.models.steered.learner import Guidance
+from pathlens.models.steered.guidance import Guidance
 from pathlens.models.training.calibration import calibrated, fit_calibration
 from pathlens.models.training.ensembles import cross_validate
 from pathlens.models.training.learner import Learner

@@ -152,7 +152,7 @@ class RunFolder:
     @contextmanager
     def _reading(self, name: str) -> Iterator[Path]:
         info, path = self.info, self.path / Path(name).name
-        if not self.path.is_dir() or RunFolder(self.path).info.uid != info.uid:
+        if not self.path.is_dir() or RunFolder(self.path).manifest["run"]["uid"] != info.uid:
             raise NotFoundError(f"Run {info.name!r} was replaced or deleted after it was opened.")
         with naming_damage(path, SafetensorError, ArrowException):
             yield verified(path, self.manifest)

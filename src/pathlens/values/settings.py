@@ -74,7 +74,7 @@ class Settings:
     standardise: bool = Topic.PATHGNN(True, "Standardise the pathway scores, and steer the network by the evidence.")
 
     epochs: int = Topic.TRAINING(200, "The most epochs that a model trains.", 1, 10_000)
-    patience: int = Topic.TRAINING(10, "Epochs without progress before a model stops; 0 never stops it.", 0, 10_000)
+    patience: int = Topic.TRAINING(5, "Epochs without progress before a model stops; 0 never stops it.", 0, 10_000)
     halve_at: int = Topic.TRAINING(0, "The epoch after which the learning rate is halved; 0 for none.", 0, 10_000)
     validation: float = Topic.TRAINING(0.2, "The share of its training patients on which a model validates.", 0, 0.5)
     final_validation: bool = Topic.TRAINING(True, "Whether the final models also validate on some patients.")
@@ -91,7 +91,7 @@ PRESETS: dict[tuple[str, str], dict[str, Any]] = {
     ("binn", "default"): {},
     ("binn", "paper"): _PAPER
     | {"folds": 3, "layering": "paper", "normalisation": "mean", "heads": "sigmoid"}
-    | {"final_validation": False, "batch_size": 8, "background": 1_000_000},
+    | {"final_validation": False, "patience": 10, "batch_size": 8, "background": 1_000_000},
     ("pathgnn", "default"): _PATHGNN | {"ensemble": 5, "learning_rate": 0.001, "patience": 4},
     ("pathgnn", "paper"): _PAPER
     | _PATHGNN

@@ -1,7 +1,7 @@
 """From each sample's attributions to one value per unit and class."""
 
-from typing import NamedTuple
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse

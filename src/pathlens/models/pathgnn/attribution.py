@@ -4,7 +4,6 @@ Both start at zero, which for standardised inputs and scores is the mean patient
 attributions are exact, and follow the routes.
 """
 
-from pathlens.models.pathgnn.steered import SteeredPathGnn
 import numpy as np
 import torch
 from captum.attr import IntegratedGradients
@@ -12,6 +11,7 @@ from scipy import sparse
 from torch import Tensor
 
 from pathlens.models.pathgnn.module import Head, PathGnn
+from pathlens.models.pathgnn.steered import SteeredPathGnn
 from pathlens.values.arrays import Floats, Ints
 from pathlens.values.graphs import Topology
 from pathlens.values.network import Network

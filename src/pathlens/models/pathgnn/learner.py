@@ -1,19 +1,18 @@
 """A PathGNN as a `Learner`."""
 
-from copy import copy
-from pathlens.models.pathgnn.steered import ENCODED, SteeredPathGnn
-from pathlens.models.steered.guidance import Guidance
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
-import torch
 
 from pathlens.models.pathgnn.architecture import Architecture, Convolution, Readout
-from pathlens.models.pathgnn.attribution import Routes, head_multipliers, member_parts
+from pathlens.models.pathgnn.attribution import Routes
 from pathlens.models.pathgnn.engines import Engine, FusedEngine, GeometricEngine
 from pathlens.models.pathgnn.module import Head, PathGnn
+from pathlens.models.pathgnn.steered import ENCODED, SteeredPathGnn
+from pathlens.models.steered.guidance import Guidance
 from pathlens.models.training.learner import Explanation, Job, Predictor
 from pathlens.models.training.objective import Loss
 from pathlens.models.training.torch_training import TorchPredictor, threads
@@ -98,7 +97,9 @@ class PathGnnLearner:
         places = np.arange(len(network.ids))
         places[self.network.sources] = network.sources
         shuffled = replace(topology, member_inputs=places[topology.member_inputs])
-        bare = replace(topology, sources=topology.sources[:0], targets=topology.targets[:0], directed=topology.directed[:0])
+        bare = replace(
+            topology, sources=topology.sources[:0], targets=topology.targets[:0], directed=topology.directed[:0]
+        )
         networks: dict[str, Predictor] = {
             "shuffled": self._with(shuffled, self._guidance.over(network).routes() if self._guidance else None),
             "no_edges": self._with(bare, self._edge_routes),
@@ -115,11 +116,14 @@ class PathGnnLearner:
         """Integrated gradients start at zero, and need no background."""
         carrier, centred = self._carrier, self.loss == Loss.SOFTMAX
         for first in range(0, len(x), _BLOCK):
-            block, members, sums = self._predictor.tensor(x[first : first + _BLOCK]), [], [np.zeros((), np.float32)] * 2
+            block, members = self._predictor.tensor(x[first : first + _BLOCK]), []
+            sums: list[Floats] = [np.zeros((), np.float32)] * 2
             with threads(1):
                 for module in self._predictor.models(weights):
                     assert isinstance(module, PathGnn)
                     parts = carrier.attribute(module, block, centred=centred)
                     members.append(carrier.units(*parts).reshape(len(block), self._outputs, -1))
                     sums = [total + part / len(weights) for total, part in zip(sums, parts, strict=True)]
-            yield Explanation.of(members, *(each.reshape(len(block), self._outputs, -1) for each in carrier.flows(*sums)))
+            yield Explanation.of(
+                members, *(each.reshape(len(block), self._outputs, -1) for each in carrier.flows(*sums))
+            )

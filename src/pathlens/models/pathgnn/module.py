@@ -1,6 +1,5 @@
 """PathGNN whole: inputs to nodes, nodes to pathway scores, and the scores and covariates through the head."""
 
-from pathlens.values.arrays import Floats
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -10,6 +9,7 @@ from pathlens.models.pathgnn.engines import Engine
 from pathlens.models.pathgnn.geometric import Encoder
 from pathlens.models.training.learner import Job
 from pathlens.models.training.torch_training import Model, PortableDropout, in_batches
+from pathlens.values.arrays import Floats, Ints
 from pathlens.values.graphs import Topology
 from pathlens.values.settings import Settings
 
@@ -43,10 +43,12 @@ class Head(Model):
 
 
 class PathGnn(Model):
-    """``scored`` and ``scored_members`` are the places, in a run's topology, of the graphs and members that it reads."""
+    """``scored`` and ``scored_members`` place the graphs and members that it reads in a run's topology."""
 
     score_mean: Tensor
     score_var: Tensor
+    scored: Ints
+    scored_members: Ints
     members: Tensor
     shares: Tensor
     graph_of: Tensor

@@ -36,7 +36,7 @@ class SteeredBinn(Model):
         self.tanh, self.dropout = nn.Tanh(), PortableDropout(dropout)
         targets = np.repeat(np.arange(circuit.hidden), np.diff(circuit.starts))
         indexes = {"sources": circuit.sources, "targets": targets, "outside": circuit.outside, "roots": circuit.roots}
-        arrays = {name: each.astype(np.int64) for name, each in indexes.items()}
+        arrays: dict[str, np.ndarray] = {name: each.astype(np.int64) for name, each in indexes.items()}
         arrays |= {
             "routes": routes[-1],
             "budgets": np.ones_like(self.molecule_weights.detach()),

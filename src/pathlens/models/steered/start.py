@@ -64,7 +64,7 @@ class _Ridges:
     def solve(self, left: Floats) -> tuple[Floats, Floats]:
         """The duals and the outputs after each of the steps, for residuals ``left[channel, sample]``."""
         rest = self.beyond_covariates(np.broadcast_to(left, (*self.priors.shape[:3], len(self.x)))) * self.fitted
-        rest /= (rest**2).sum(-1, keepdims=True) / self.fitted.sum(-1, keepdims=True) + 1e-12
+        rest /= (rest**2).sum(-1, keepdims=True).mean(2, keepdims=True) / self.fitted.sum(-1, keepdims=True) + 1e-12
         way, moved, duals, outputs, size, kept = 0 * rest, 0 * rest, 0 * rest, 0 * rest, np.ones(1), []
         for step in range(1, _STEPS[-1] + 1):
             of_rest = self.beyond_covariates(self.outputs(self.weights(rest)))

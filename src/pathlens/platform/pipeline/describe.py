@@ -4,16 +4,16 @@ A measure is a function that gives a table by node. Its columns are stored, writ
 are, once `values.node.Node` has a field of that name. A column ``class_x`` holds a list of x for each class.
 """
 
-from functools import cached_property
-from pathlens.models.explanation.importance import Explained
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pathlens.models.explanation.importance import Explained
 from pathlens.models.statistics.carriers import activity_weights, carriers, ways_of
 from pathlens.models.statistics.enrichment import WAYS
 from pathlens.models.statistics.leaders import join_leaders

@@ -4,7 +4,6 @@ from pathlens.models.explanation.importance import Explained, summarise
 from pathlens.models.training.ensembles import contrasts
 from pathlens.platform.pipeline.learn import Learnt
 from pathlens.progress import task
-from pathlens.values.network import Importances
 
 
 def explain(learnt: Learnt) -> Explained:

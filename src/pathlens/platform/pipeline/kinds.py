@@ -1,6 +1,5 @@
 """All that differs between a BINN and a PathGNN, behind one interface. PathGNN, with torch, is imported on use."""
 
-from pathlens.models.explanation.importance import Explained
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -10,6 +9,7 @@ import pandas as pd
 
 from pathlens.errors import InputError
 from pathlens.models.binn.learner import BinnLearner
+from pathlens.models.explanation.importance import Explained
 from pathlens.models.pathgnn.assembly import signal_flows
 from pathlens.models.steered.guidance import Guidance
 from pathlens.models.steered.learner import SteeredLearner
@@ -20,11 +20,11 @@ from pathlens.platform.knowledge.graphs import Pathways, build_topology
 from pathlens.platform.knowledge.masking import build_network, genes_of
 from pathlens.platform.store.run_folder import RunFolder
 from pathlens.progress import note
-from pathlens.values.arrays import Floats, Ints
+from pathlens.values.arrays import Floats
 from pathlens.values.cohort import LEAST_PATIENTS, Cohort
 from pathlens.values.graphs import Topology
 from pathlens.values.knowledge import Source
-from pathlens.values.network import KEY, Network
+from pathlens.values.network import Network
 from pathlens.values.settings import Settings
 
 

@@ -20,17 +20,18 @@ def check_run(run: RunFolder) -> None:
         (np.diff(network.targets) >= 0).all() and len(run.details) == units + len(run.others),
         run.importances.importance.shape == (outputs, units) and run.importances.flow.shape == (outputs, len(steps)),
         fitted.inputs.shape[1] == len(fitted.blocks) == inputs + (fitted.blocks == CLINICAL).sum(),
-        len(run.table("samples")) == len(run.held_out.folds) and run.levels.logs.shape == (inputs, len(fitted.inputs)),
+        len(run.table("samples")) == len(run.held_out.folds),
+        run.levels.logs.shape == (inputs + len(run.others), len(fitted.inputs)),
         len(run.table("features")) == info.features_given and len(run.table("biomarkers")) >= inputs,
         all(array.dtype == np.float32 for array in (fitted.inputs, *vars(fitted.weights).values())),
     ]
     if run.routes is not None:
-        from_pathways = network.sources >= inputs
         fits.append(run.routes.dtype == np.float32 and run.routes.shape == (1 if outputs == 2 else outputs, len(steps)))
+        from_pathways = network.sources >= inputs
         fits.append((np.diff(2 * network.targets + from_pathways) >= 0).all() and network.targets.max() < units)
     elif topology is None:
         fits.append((steps == 1).all() and (np.diff(network.layers) >= 0).all())
-    else:
+    if topology is not None:
         graphs = [np.searchsorted(topology.starts, ends, "right") for ends in (topology.sources, topology.targets)]
         inside = (graphs[0] == graphs[1]) & (graphs[0] > 0) & (graphs[0] < len(topology.starts))
         fits.append(

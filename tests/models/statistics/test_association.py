@@ -82,3 +82,9 @@ def test_thinned_counts_have_the_binomials_expected_logarithm():
         for count in counts[:, 0]
     ]
     np.testing.assert_allclose(at_equal_depth(counts, kept), expected, atol=0.003)
+
+
+def test_a_cohort_simulated_from_the_runs_own_seed_shares_no_numbers_with_its_draws():
+    outcome = Outcome("number", "y", ("y",), np.arange(90.0), *np.full((2, 90), np.nan))
+    contrast = Contrast.of(Design(outcome, np.empty((90, 0)), np.arange(90)), 0)
+    assert not np.isin(contrast.with_draws(contrast.basis(), 40, 0), np.random.default_rng(0).normal(size=20_000)).any()

@@ -125,7 +125,7 @@ def test_the_evidence_finds_what_was_planted_and_groups_it(planted):
     assert set(groups["carriers"][0]) >= set(PLANTED[:2])
     markers = planted.biomarkers.set_index("name")
     assert markers["fold_change"][PLANTED].between(1.3, 2.7).all()
-    assert planted.info.models == ("binn", "ridge", "forest", "shuffled")
+    assert planted.info.models == ("binn", "ridge", "elastic_net", "forest", "shuffled")
 
 
 def test_random_labels_of_repeated_patients_give_no_findings_and_no_skill(reactome):

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +7,7 @@ import torch
 
 import pathlens
 from encoders import assert_engines_agree
-from examples import PLANTED, QUICK, score, survival_cohort
+from examples import PLANTED, QUICK, planted_cohort, score, survival_cohort
 from pathlens.errors import InputError, NotFoundError
 from pathlens.models.pathgnn.architecture import Architecture
 from pathlens.models.pathgnn.attribution import member_parts
@@ -23,7 +25,7 @@ def test_the_planted_pathway_leads_with_its_coverage_and_survival(gnn):
     best = pathlens.top(gnn, layer=1).iloc[0]
     assert (best["id"], best["name"], best["effect"]) == (LIPIDS, "Plasma lipoprotein remodeling", -1)
     assert best[["measured_genes", "total_genes", "measured_edges", "total_edges"]].tolist() == [12, 13, 22, 26]
-    assert (best["ig_z"] > 1.5, best["rank"], best["hazard_ratio"] > 1.5) == (True, 1, True)
+    assert (best["ig_z"] > 1.96, best["rank"], best["hazard_ratio"] > 1.5) == (True, 1, True)
     assert score(gnn, "cv", "roc_auc") > score(gnn, "cv", "roc_auc", "covariates")
     assert {"shuffled", "no_edges", "covariates"} <= set(gnn.info.models)
     curves = pathlens.query('{ run(name: "gnn") { survival { curves { atRisk } } } }')["data"]["run"]["survival"][0][
@@ -71,7 +73,7 @@ def test_integrated_gradients_add_up_within_one_percent(gnn):
     assert (np.abs(sums - changes).sum(1) < 0.01 * np.abs(changes).sum(1)).all()
 
     (found,) = gnn.learner.explain(gnn.fitted.weights[:1], x.numpy(), x.numpy())
-    change = np.diff((module.head(inputs) - module.head(0 * inputs)).numpy())[:, 0] / 2
+    change = np.diff((module(x) - module.head(0 * inputs)).numpy())[:, 0] / 2
     total = found.head_flows[:, 1].sum(1) + found.attributions[:, 1, len(gnn.network.ids) :].sum(1)
     assert np.abs(total - change).max() < 0.01 * np.abs(change).mean()
 
@@ -96,6 +98,41 @@ def test_the_papers_protocol_excludes_selects_and_explains_without_covariates(to
     assert len(run.samples) == sheet["stage"].notna().sum()
     assert (run.info.models, run.info.covariates) == (("pathgnn", "pathgnn_without_covariates"), ())
     assert run.topology.starts[-1] == 7 * 13
+
+
+def test_the_papers_preset_scales_each_sample_to_its_range_and_signs_its_key_pathways(topologies):
+    matrix, sheet = survival_cohort(60)
+    fpkm = np.exp2(3 * (matrix - 23)).round(1)
+    options = QUICK | {"model": "pathgnn", "preset": "paper", "ensemble": 1, "min_genes": 5, "source": topologies.id}
+    run = pathlens.train(fpkm, sheet, target="state", **options)
+    given = fpkm.loc[[each.label for each in run.network.inputs]]
+    assert (given == 0).any(axis=None)
+    np.testing.assert_allclose(run.fitted.inputs.T, (given - given.min()) / (given.max() - given.min()), atol=1e-6)
+    np.testing.assert_array_equal(run.prepare(fpkm).values, run.fitted.inputs)
+    igz = run.units.set_index("id")["ig_z"].dropna()
+    means = run.explain().xs("ill", level="class").mean().droplevel(["layer", "depth"])[igz.index]
+    assert np.corrcoef(igz, means)[0, 1] == pytest.approx(1)
+    assert means.min() < 0 < means.max()
+
+
+def test_a_gene_in_every_graph_is_no_more_important_for_that(tmp_path):
+    matrix, sheet = planted_cohort()
+    genes = np.array(matrix.index[:140]).reshape(70, 2)
+    rows = [
+        (f"G{number}", "SYMBOL", a, "SYMBOL", b, "directed", "Process")
+        for number, own in enumerate(genes)
+        for a, b in pairwise([*own, *matrix.index[-3:]])
+    ]
+    columns = ["pathway_id", "src_type", "src", "dest_type", "dest", "direction", "type"]
+    pd.DataFrame(rows, columns=columns).to_csv(tmp_path / "hubs.tsv", sep="\t", index=False)
+    source = pathlens.load("graphite", tmp_path / "hubs.tsv")
+    options = QUICK | {"model": "pathgnn", "min_genes": 5, "min_measured": 5, "source": source.id, "epochs": 20}
+    run = pathlens.train(matrix, sheet, target="state", **options)
+    importance = run.biomarkers.set_index("name")["importance"]
+    assert importance[PLANTED].min() > 10 * importance[matrix.index[-3:]].max()
+    assert list(pathlens.top(run, layer=1, first=2)["id"]) == ["G0", "G1"]
+    pathlens.delete_run(run.name)
+    pathlens.remove_source(source.id)
 
 
 def test_the_geometric_path_that_a_gpu_takes_gives_the_kernels_run(topologies):

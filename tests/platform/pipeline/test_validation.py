@@ -148,6 +148,22 @@ def test_a_panel_is_chosen_within_folds_and_not_for_a_difference_in_loading(reac
     assert pathlens.panel(plain).molecules[0].id == panel.molecules[0].id
 
 
+def test_a_panel_takes_in_a_reference_where_loading_varies(reactome):
+    loaded, new = (each + np.random.default_rng(5).normal(0, 2, each.shape[1]) for each in (MATRIX, NEW))
+    run = pathlens.train(loaded, SHEET, **QUICK, target="state", panel=6, source=reactome.id)
+    assert abs(sum(term.weights[0] for term in run.info.panel.molecules)) < 0.2
+    assert accuracy(run.predict(new.loc[[term.id for term in run.info.panel.molecules]])) > 0.8
+
+
+def test_few_markers_among_many_molecules_are_learnt_better_than_by_ridge(reactome):
+    matrix, sheet = planted_cohort(40)
+    noise = pd.DataFrame(np.random.default_rng(7).normal(20, 1, (1500, 40)), columns=matrix.columns).add_prefix("X", axis=0)
+    run = pathlens.train(pd.concat([matrix, noise]), sheet, **LEARNT | {"baselines": "default"}, source=reactome.id)
+    errors = {model: 1 - score(run, "cv", "roc_auc", model) for model in ("binn", "elastic_net", "ridge")}
+    assert max(errors["binn"], errors["elastic_net"]) < 0.5 * errors["ridge"]
+    assert "best control, ridge" not in run.info.cv.verdict
+
+
 def test_hazard_ratios_follow_the_measured_level(reactome):
     matrix, sheet = survival_cohort()
     matrix.loc[PLANTED] = 44 - matrix.loc[PLANTED]

@@ -15,9 +15,9 @@ from pathlens.models.training.split import Folds
 from pathlens.values.arrays import Floats, Ints
 
 _CANDIDATES = 1000
-_SHRINKAGE = 0.5
+_SHRINKAGE = 4.0
 """Added to the correlations' diagonal. It keeps a second marker of one process ahead of noise that happens to fit."""
-_PRECISION = 4.0
+_PRECISION = 16.0
 """Of the prior on a coefficient, for a level in SD."""
 
 
@@ -53,15 +53,17 @@ def _standardised(x: Floats) -> tuple[Floats, Floats, Floats]:
 
 def forward_selection(x: Floats, left: Floats, given: int, size: int) -> list[int]:
     """After the last ``given`` columns, each one lowers most a ridge's error on ``left[sample, output]``."""
-    scores, variances = x.T @ left / len(x), (x**2).mean(0) + _SHRINKAGE
+    scores = x.T @ left / len(x)
+    variances = (x**2).mean(0) + _SHRINKAGE * (np.arange(x.shape[1]) < x.shape[1] - given)
     order: list[int] = []
     factors = np.empty((0, x.shape[1]))
     for step in range(given + size):
         gains = (scores**2).sum(1) / np.maximum(variances, 1e-9)
         gains[order] = -1
         best = x.shape[1] - 1 - step if step < given else int(gains.argmax())
-        factor = (x.T @ x[:, best] / len(x) - factors.T @ factors[:, best]) / np.sqrt(variances[best])
-        scores = scores - np.outer(factor, scores[best] / np.sqrt(variances[best]))
+        sd = np.sqrt(max(variances[best], 1e-9))
+        factor = (x.T @ x[:, best] / len(x) - factors.T @ factors[:, best]) / sd
+        scores = scores - np.outer(factor, scores[best] / sd)
         variances, factors = variances - factor**2, np.vstack([factors, factor])
         order.append(best)
     return order[given:]
@@ -82,9 +84,12 @@ def fit_formulas(folds: Folds, shifts: Floats, fold: int, size: int) -> list[For
     rows = np.concatenate([strongest[:_CANDIDATES], np.arange(inputs, x.shape[1])])
     values, own = values[:, rows].astype(float), shifts[samples.blocks[rows]][:, trained].T
     bounds = _bounds(values + own, samples.blocks[rows] == CLINICAL)
-    moved = [bounded(values + own.mean(0) + sign * own.std(0), *bounds) for sign in (-1, 1)]
-    (x, centre, weight), targets = _standardised(np.vstack(moved)), np.tile(targets, (2, 1))
-    order, formulas = forward_selection(x, np.tile(left, (2, 1)), covariates, size), []
+    x, centre, weight = _standardised(bounded(values + own.mean(0), *bounds))
+    loading = np.repeat([-1, 1], len(x))[:, None] * own.std(0) * weight
+    x, left, targets = (np.tile(each, (2, 1)) for each in (x, left, targets))
+    # Correlations are estimates and are shrunk; what loading does is known, and is not.
+    order, formulas = forward_selection(x + np.sqrt(1 + _SHRINKAGE) * loading, left, covariates, size), []
+    x += loading
     for count in range(1, size + 1):
         kept = np.array([*order[:count], *range(len(rows) - covariates, len(rows))])
         penalties = np.where(np.arange(len(kept)) < count, _PRECISION, 1) / len(trained)

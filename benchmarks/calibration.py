@@ -8,7 +8,7 @@ import pandas as pd
 
 import pathlens
 from benchmarks import limma
-from benchmarks.harness import DATA, KNOWN, found_in, header, read, row, scores_of, scratch_workspace, train
+from benchmarks.harness import DATA, KNOWN, found_in, header, read, row, scratch_workspace, train
 from pathlens.loaders.tables.matrix import read_matrix
 from pathlens.models.explanation.importance import members_of
 from pathlens.models.training.preprocessing import fit_normalisation, plain_logs
@@ -231,20 +231,8 @@ def planted():
     row("One gene, 5 SD", RUNS, f"A finding in {sum(len(trial([gene], 5.0)) > 0 for gene in hubs)}")
 
 
-def shuffled_labels():
-    header("Cohort, with shuffled labels", "Runs", "Held-out ROC-AUC")
-    for name in ("aki", "breast_er_protein", "tb_blood"):
-        (matrix, sheet), areas = read(name), []
-        for seed in range(10):
-            labelled = sheet[["sample"]].assign(y=np.random.default_rng(seed).permutation(sheet["label"]))
-            areas.append(
-                scores_of(train(matrix, labelled, target="y", seed=seed, ensemble=5, baselines="none").info.cv)["binn"]
-            )
-        row(name, len(areas), f"{np.mean(areas):.3f} (SE {np.std(areas, ddof=1) / len(areas) ** 0.5:.3f})")
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (agreement, nulls, planted, shuffled_labels)}
+    parts = {part.__name__: part for part in (agreement, nulls, planted)}
     with scratch_workspace():
         for chosen in sys.argv[1:] or parts:
             parts[chosen]()

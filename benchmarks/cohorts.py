@@ -1,4 +1,4 @@
-"""Scores on the real cohorts, beside the controls and the papers. Name parts to run only those."""
+"""The papers' own experiments on the real cohorts. Name parts to run only those."""
 
 import sys
 
@@ -16,8 +16,6 @@ from benchmarks.harness import (
 )
 from pathlens.models.training.ensembles import cross_validate
 
-BINN_CONTROLS = ["binn", "ridge", "forest", "covariates", "missingness", "shuffled"]
-PATHGNN_CONTROLS = ["pathgnn", "covariates", "ridge", "forest", "dnn", "pathway_dnn", "shuffled", "no_edges"]
 ABLATIONS = {
     "default": {},
     "GAT": {"convolution": "gat"},
@@ -27,13 +25,6 @@ ABLATIONS = {
     "add readout": {"readout": "add"},
     "mean readout": {"readout": "mean"},
 }
-
-
-def binn():
-    header("Cohort", *BINN_CONTROLS)
-    for name, outcome in OUTCOMES.items():
-        found = scores_of(train(*cohort(name), **outcome, permutations=0).info.cv)
-        row(name, *(found.get(model, "") for model in BINN_CONTROLS))
 
 
 def binn_paper():
@@ -67,16 +58,6 @@ def binn_paper():
             row(name, preset, *ours, scores_of(info.test)["ridge"], info.rand_by_importance, info.rand_by_de_score)
 
 
-def pathgnn():
-    load_topologies()
-    header("Cohort", *PATHGNN_CONTROLS)
-    for name in ("tcga_luad", "tcga_lgg", "tcga_skcm"):
-        found = scores_of(
-            train(*cohort(name), **OUTCOMES[name], model="pathgnn", baselines="all", permutations=0).info.cv
-        )
-        row(name, *(found[model] for model in PATHGNN_CONTROLS))
-
-
 def ablations():
     load_topologies()
     header("Variant", "tcga_gbm_full, survival past 1 year", "tcga_brca, subtype")
@@ -99,7 +80,7 @@ def ablations():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (binn, binn_paper, pathgnn, ablations)}
+    parts = {part.__name__: part for part in (binn_paper, ablations)}
     with scratch_workspace():
         for chosen in sys.argv[1:] or parts:
             parts[chosen]()

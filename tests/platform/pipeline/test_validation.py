@@ -157,7 +157,9 @@ def test_a_panel_takes_in_a_reference_where_loading_varies(reactome):
 
 def test_few_markers_among_many_molecules_are_learnt_better_than_by_ridge(reactome):
     matrix, sheet = planted_cohort(40)
-    noise = pd.DataFrame(np.random.default_rng(7).normal(20, 1, (1500, 40)), columns=matrix.columns).add_prefix("X", axis=0)
+    noise = pd.DataFrame(np.random.default_rng(7).normal(20, 1, (1500, 40)), columns=matrix.columns).add_prefix(
+        "X", axis=0
+    )
     run = pathlens.train(pd.concat([matrix, noise]), sheet, **LEARNT | {"baselines": "default"}, source=reactome.id)
     errors = {model: 1 - score(run, "cv", "roc_auc", model) for model in ("binn", "elastic_net", "ridge")}
     assert max(errors["binn"], errors["elastic_net"]) < 0.5 * errors["ridge"]

@@ -42,7 +42,7 @@ class PathGnnLearner:
         given: Floats | None = None,
     ) -> None:
         self.network, self.topology, self.loss, self.settings = network, topology, loss, settings
-        self._covariates, self._outputs, self._guidance = covariates, outputs, guidance
+        self._covariates, self._outputs, self.guidance = covariates, outputs, guidance
         self._edge_routes = guidance.routes() if guidance else None if given is None else given[None]
         self._predictor = self._on(topology, self._edge_routes)
 
@@ -85,7 +85,7 @@ class PathGnnLearner:
         return [array.shape[1:] for array in vars(self._predictor.build().weights()).values()]
 
     def fit(self, views: Floats, jobs: Sequence[Job], advance: Advance) -> tuple[Weights, Floats]:
-        started = self._guidance.started(self.loss, views, jobs) if self._guidance else jobs
+        started = self.guidance.started(self.loss, views, jobs) if self.guidance else jobs
         return self._predictor.fit(views, started, advance)
 
     def outputs(self, weights: Weights, x: Floats) -> Floats:
@@ -101,7 +101,7 @@ class PathGnnLearner:
             topology, sources=topology.sources[:0], targets=topology.targets[:0], directed=topology.directed[:0]
         )
         networks: dict[str, Predictor] = {
-            "shuffled": self._with(shuffled, self._guidance.over(network).routes() if self._guidance else None),
+            "shuffled": self._with(shuffled, self.guidance.over(network).routes() if self.guidance else None),
             "no_edges": self._with(bare, self._edge_routes),
         }
         if settings.baselines == "all":

@@ -46,7 +46,7 @@ class SteeredLearner:
         guidance: Guidance | None = None,
         given: Floats | None = None,
     ) -> None:
-        self.network, self.loss, self.settings, self._guidance, self._given = network, loss, settings, guidance, given
+        self.network, self.loss, self.settings, self.guidance, self._given = network, loss, settings, guidance, given
         self.circuit, self._shape = connect(network, outputs, covariates), (covariates, outputs, loss, settings)
 
     @property
@@ -56,15 +56,15 @@ class SteeredLearner:
 
     @cached_property
     def _routes(self) -> Floats:
-        assert self._guidance is not None
-        return self._guidance.routes()
+        assert self.guidance is not None
+        return self.guidance.routes()
 
     def of_view(self, view: int) -> "SteeredLearner":
         return SteeredLearner(self.network, *self._shape, given=self._routes[view])
 
     def fit(self, views: Floats, jobs: Sequence[Job], advance: Advance = lambda steps: None) -> tuple[Weights, Floats]:
-        assert self._guidance is not None
-        circuit, settings, jobs = self.circuit, self.settings, self._guidance.started(self.loss, views, jobs)
+        assert self.guidance is not None
+        circuit, settings, jobs = self.circuit, self.settings, self.guidance.started(self.loss, views, jobs)
         if settings.device == "cpu":
             steps = Steps(int(self.loss), settings.batch_size, settings.dropout, settings.weight_decay)
             begin = partial(_begin, circuit, self._routes, steps)
@@ -97,10 +97,10 @@ class SteeredLearner:
 
     def control_networks(self) -> dict[str, Predictor]:
         """Shuffling deals the inputs out anew among the same pathways, which must then account for them afresh."""
-        assert self._guidance is not None
+        assert self.guidance is not None
         network = self.network.shuffled(self.settings.seed)
         networks: dict[str, Predictor] = {
-            "shuffled": SteeredLearner(network, *self._shape, self._guidance.over(network))
+            "shuffled": SteeredLearner(network, *self._shape, self.guidance.over(network))
         }
         if self.settings.baselines == "all":
             from pathlens.models.validation.dense import dense_controls

@@ -185,6 +185,14 @@ def test_panels_replication_and_other_sources_are_pythons(client, planted, react
     }
 
 
+def test_an_imported_pathgnn_has_its_gene_networks_without_their_source():
+    run = pathlens.import_run(Path(__file__).parents[1] / "stored/format_1_pathgnn.zip", name="sourceless")
+    answer = pathlens.query('{ run(name: "sourceless") { geneNetwork(of: "lipids") { edges { source target } } } }')
+    pathlens.delete_run(run.name)
+    edges = {tuple(edge.values()) for edge in answer["data"]["run"]["geneNetwork"]["edges"]}
+    assert edges == {("APOB", "APOA1"), ("APOA1", "APOC3")}
+
+
 def test_one_samples_traversal_has_that_samples_attributions(client, planted):
     query = """{ run(name: "planted") {
       downstream(of: "APOB", sample: "S0-003", minShare: 0) { nodes { id attribution share layer } } } }"""

@@ -132,14 +132,20 @@ class NodeFields:
         rows = info.context.counted(info.context.reader.mask(run, layer, first, offset))
         return [results.MaskEdge(source=source, target=target, flow=flow) for source, target, flow in rows]
 
-    @field(description="A pathway's leading members and what joins them; null unless its topology is loaded.")
+    @field(description="A pathway's leading members and what joins them; null if no topology of it is at hand.")
     @staticmethod
     def gene_network(
         run: Root, info: Info, of: NodeName, first: First = 40, class_name: ClassName = None
     ) -> results.GeneNetwork | None:
         reader = info.context.reader
         genes: Any = info.context.counted(reader.members(run, of, class_name, first))
-        if not (found := reader.member_edges(run, reader.node(run, of, None).id, [gene.id for gene in genes])):
+        pathway, ids = reader.node(run, of, None), [gene.id for gene in genes]
+        found = reader.member_edges(run, pathway.id, ids)
+        if not found and pathway.total_edges is not None:
+            # An imported PathGNN run has its own graphs, without signs, even if their source is not loaded.
+            own = pathway_graph(run.name, pathway.id)[1].query("source in @ids and target in @ids")
+            found = run.sources[0].database, list(own.assign(sign=0).itertuples(index=False))
+        if not found:
             return None
         rows = info.context.counted(found[1])
         edges = [results.MemberEdge(source=a, target=b, directed=directed, sign=sign) for a, b, directed, sign in rows]

@@ -38,5 +38,5 @@ export async function ofRun(run, fields, variables = {}) {
   return (await ask(`query ($run: String!${declared.join("")}) { run(name: $run) { ${fields} } }`, { ...variables, run: run.name })).run;
 }
 
-export const NODE = "id name layer importance z q effect change contrast foldChange byDetection";
+export const NODE = "id name layer importance z q effect change contrast foldChange hazardRatio";
 export const SAMPLES = "samples(first: 50000) { name split patient site class value time event call probabilities prediction }";

@@ -4,7 +4,7 @@
 import { nodeView } from "./address.js";
 import { html } from "./dom.js";
 import { csvButton } from "./save.js";
-import { MEANINGS, change, foldName, marked, number, signed } from "./words.js";
+import { MEANINGS, change, fixed, foldName, marked, number, signed } from "./words.js";
 
 export const asRows = (columns, rows) => [columns.map(({ title }) => title), ...rows.map((row) => columns.map(({ value }) => value(row)))];
 
@@ -16,15 +16,17 @@ export function table(run, title, rows, offered, { shown = 15, note } = {}) {
   const visible = columns.filter((column) => !column.savedOnly), kind = (column) => ({ class: column.numeric && "number" });
   const line = (row) => html("tr", {}, visible.map((column) => html("td", { ...kind(column), "data-title": column.title }, (column.show ?? column.value)(row))));
   const body = html("tbody", {}, rows.slice(0, shown).map(line));
+  const cut = html("span", {}, rows.length > shown && `The first ${shown} of ${rows.length} rows. `);
   const showAll = (event) => {
     for (const row of rows.slice(shown)) body.append(line(row));
     event.target.remove();
+    cut.remove();
   };
   const meanings = visible.filter(({ meaning }) => meaning).map(({ title, meaning }) => [html("b", {}, title), `: ${meaning[0].toLowerCase()}${meaning.slice(1)} `]);
   return html("section", { class: "table" },
     html("div", { class: "scroll" }, html("table", {}, html("caption", {}, title),
       html("thead", {}, html("tr", {}, visible.map((column) => html("th", kind(column), column.title)))), body)),
-    html("footer", {}, html("span", { class: "aside" }, note && `${note} `, meanings),
+    html("footer", {}, html("span", { class: "aside" }, cut, note && `${note} `, meanings),
       rows.length > shown && html("button", { onclick: showAll }, `Show all ${rows.length}`),
       csvButton(`${run.name} - ${title}`, () => asRows(columns, rows))));
 }
@@ -33,7 +35,11 @@ export const ID = { title: "Id", value: (node) => node.id, savedOnly: true };
 export const CHANGE = { title: "Change", value: change, show: marked };
 export const Q = numeric("q", (node) => node.q, number, MEANINGS.q);
 export const IMPORTANCE = numeric("Importance", (node) => node.importance, number, MEANINGS.importance);
-export const fold = (run) => numeric(foldName(run), (node) => node.foldChange, signed);
+
+// A slope on survival has no unit that a reader knows, so the hazard ratio stands for it.
+export const size = (run) => (run.kind === "time"
+  ? numeric("Hazard ratio", (node) => node.hazardRatio, fixed, "Of the half with the higher level. Above 1 means shorter survival.")
+  : numeric(foldName(run), (node) => node.foldChange, signed));
 
 export const nameOf = (title, changes = () => ({})) =>
   ({ title, value: (node) => node.name, show: (node) => html("a", { href: nodeView(node.id, changes(node)) }, node.name) });

@@ -39,9 +39,9 @@ export const carriers = (node, most) => (node.carriers ?? []).slice(0, most)
   .map((name, at) => name + (node.carrierEffects?.[at] ? ofEffect(node.carrierEffects[at]).arrow : "")).join(", ");
 
 const orBlank = (write) => (value) => (value === null || value === undefined ? "" : write(value).replaceAll("-", "−"));
-export const number = orBlank((value) => (value && Math.abs(value) < 1e-3 ? value.toExponential(1) : d3.format(",.3~r")(value)));
+export const number = orBlank((value) => (value && Math.abs(value) < 1e-3 ? value.toExponential(1).replace(".0e", "e") : d3.format(",.3~r")(value)));
 export const fixed = orBlank((value) => value.toFixed(2));
-export const signed = orBlank((value) => d3.format(Math.abs(value) < 0.01 ? "+.1~r" : "+.2f")(value));
+export const signed = orBlank((value) => d3.format(Math.abs(value) < 0.1 ? "+.2~r" : "+.2f")(value));
 export const count = orBlank(d3.format(","));
 export const percent = orBlank((share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`));
 export const probability = (value) => (value > 0.995 ? ">99%" : percent(value));
@@ -51,7 +51,7 @@ export const levelName = (run) => (run.inLog2 ? "log2 level" : "Level, on the ma
 
 export function foldName(run) {
   if (run.kind === "classes") return run.inLog2 ? "log2 fold change" : "Difference in log level";
-  return run.inLog2 ? "Slope of the log2 level" : "Slope of the log level";
+  return `${run.inLog2 ? "log2" : "Log"} level per unit of ${run.target}`;
 }
 
 export const MEANINGS = {

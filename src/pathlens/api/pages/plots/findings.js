@@ -11,12 +11,12 @@ const stripe = ({ y, height }, at, width) => at % 2 === 0 && svg("rect", { y: y 
 const CARRIERS = 4, SMALL = { size: 11, fill: SOFT };
 
 // The names take what they need, up to a part of the width, and the carriers a column where there is room for one.
-function frame(leaders, width) {
+function frame(leaders, width, carriedBy = (node) => carriers(node, CARRIERS)) {
   const names = Math.min(widest(leaders.map((node) => node.name)) + 6, width * (width < 600 ? 0.52 : 0.38));
-  const side = width < 600 ? 0 : Math.min(widest(leaders.map((node) => carriers(node, CARRIERS)), SMALL) + 4, width * 0.3);
-  const least = (node) => Math.max(24, side ? wrap(carriers(node, CARRIERS), side, SMALL).length * 13 + 8 : 0);
+  const side = width < 600 ? 0 : Math.min(widest(leaders.map(carriedBy), SMALL) + 4, width * 0.3);
+  const least = (node) => Math.max(24, side ? wrap(carriedBy(node), side, SMALL).length * 13 + 8 : 0);
   const rows = (from) => stacked(leaders, (node) => node.name, names, from, least);
-  const carried = ({ row, y }) => side > 0 && label(carriers(row, CARRIERS), width - side, y, side, SMALL).part;
+  const carried = ({ row, y }) => side > 0 && label(carriedBy(row), width - side, y, side, SMALL).part;
   const heading = (y) => side > 0 && written("Carried by", width - side, y, { bold: true });
   return { left: names + 14, right: width - side - 14, rows, carried, heading };
 }
@@ -47,7 +47,8 @@ const ring = (x, y, width, height) => svg("rect", { x: x - width / 2, y: y - hei
 
 // `columns` have a class's `name`, its `nodes` by id, and the ids of its `findings`.
 export const dotGrid = (leaders, columns) => (width) => {
-  const { left, right, rows, carried, heading } = frame(leaders, width), step = Math.max((right - left) / columns.length, 24);
+  const { left, right, rows, carried, heading } = frame(leaders, width, (node) => `${node.class}: ${carriers(node, CARRIERS)}`);
+  const step = Math.max((right - left) / columns.length, 24);
   const xs = columns.map((column, at) => left + step * (at + 0.5)), heads = columnHeads(columns.map(({ name }, at) => ({ name, x: xs[at], width: step })));
   const { placed, bottom } = rows(heads.height), beyond = left + step * columns.length - right;
   const cells = placed.map((place, at) => [

@@ -41,7 +41,9 @@ export const linked = (href, ...parts) => svg("a", { href }, parts);
 // The shape says the direction too, for those who cannot tell the colours apart.
 export function mark({ shape, colour }, x, y, size = shape === "dot" ? 50 : 70) {
   const kind = { diamond: d3.symbolDiamond, dot: d3.symbolCircle, square: d3.symbolSquare }[shape] ?? d3.symbolTriangle;
-  return svg("path", { d: d3.symbol(kind, size)(), fill: colour, transform: `translate(${x},${y})${shape === "down" ? " rotate(180)" : ""}` });
+  // A triangle is drawn about its centroid, which is not its middle.
+  const lift = ({ up: 0.22, down: -0.22 }[shape] ?? 0) * Math.sqrt(size);
+  return svg("path", { d: d3.symbol(kind, size)(), fill: colour, transform: `translate(${x},${y + lift})${shape === "down" ? " rotate(180)" : ""}` });
 }
 
 export function bottomAxis(scale, y, title, write = scale.tickFormat(), ticks = scale.ticks((scale.range()[1] - scale.range()[0]) / 70)) {
@@ -70,13 +72,16 @@ export function stacked(rows, nameOf, room, top, least = () => 0, padding = 8) {
   return { placed, bottom: y };
 }
 
-// Names over columns: level if each fits its column, and else all upright. `columns` have a name, an x and a width.
+// Names over columns: level if none then runs into its neighbour, and else all upright. A column has a name, an x and a width.
 export function columnHeads(columns) {
-  const fits = columns.every(({ name, width }) => widest(name.split(" "), { bold: true }) <= width - 2);
-  const lines = (name, room) => wrap(name, room, { bold: true }).length * LINE;
-  const height = fits ? d3.max(columns, ({ name, width }) => lines(name, width - 2)) : Math.min(140, widest(columns.map(({ name }) => name), { bold: true }));
-  const parts = columns.map(({ name, x, width }) => (fits
-    ? label(name, x, height - lines(name, width - 2) / 2, width - 2, { anchor: "middle", bold: true }).part
-    : svg("g", { transform: `translate(${x},${height}) rotate(-90)` }, label(name, 0, 0, height, { bold: true }).part)));
+  const font = { bold: true }, heads = columns.map(({ name, x, width }) => {
+    const room = Math.max(width - 2, widest(name.split(" "), font)), lines = wrap(name, room, font);
+    return { name, x, room, length: widest(lines, font), tall: lines.length * LINE };
+  });
+  const level = d3.pairs(heads).every(([a, b]) => (a.length + b.length) / 2 + 2 <= b.x - a.x);
+  const height = level ? d3.max(heads, ({ tall }) => tall) : Math.min(140, widest(heads.map(({ name }) => name), font));
+  const parts = heads.map(({ name, x, room, tall }) => (level
+    ? label(name, x, height - tall / 2, room, { anchor: "middle", ...font }).part
+    : svg("g", { transform: `translate(${x},${height}) rotate(-90)` }, label(name, 0, 0, height, font).part)));
   return { parts, height: height + 5 };
 }

@@ -18,5 +18,5 @@ export const classChoice = (run, contrast, all) => run.contrasts.length > 1
 
 export const aboutContrast = (run, contrast) => {
   if (run.kind === "time") return "survival";
-  return run.kind === "number" ? run.target : `${run.target}: ${contrast?.name ?? "each class vs the rest"}`;
+  return run.kind === "number" ? run.target : `${run.target}: ${(run.contrasts.length > 1 ? contrast : run.contrasts[0])?.name ?? "each class vs the rest"}`;
 };

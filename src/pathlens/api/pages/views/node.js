@@ -9,11 +9,11 @@ import { moleculeParts } from "./molecule.js";
 import { pathwayParts } from "./pathway.js";
 import { HAZARD, survivalFacts, survivalFigure } from "./survival.js";
 
-const DETAILS = `${NODE} spread carriers carrierEffects group rank oraQ igZ measuredGenes totalGenes measuredEdges totalEdges ${HAZARD}`;
+const DETAILS = `${NODE} byDetection spread carriers carrierEffects group rank oraQ igZ measuredGenes totalGenes measuredEdges totalEdges ${HAZARD}`;
 
 const evidence = (run, node) => facts([
   ["q", number(node.q), MEANINGS.q],
-  [foldName(run), signed(node.foldChange), run.kind === "classes" ? `${node.contrast}, in the study's design.` : "In the study's design."],
+  [foldName(run), run.kind !== "time" && signed(node.foldChange), `${run.kind === "classes" ? node.contrast : "The slope"}, in the study's design.`],
   ["z", number(node.z), MEANINGS.z],
   ["Importance", number(node.importance) + (node.spread ? ` ± ${number(node.spread)}` : ""), MEANINGS.importance],
   ["Members measured", node.totalGenes && `${node.measuredGenes} of ${node.totalGenes}`, MEANINGS.measured],

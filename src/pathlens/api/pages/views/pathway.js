@@ -4,7 +4,7 @@ import { NODE, ofRun } from "../client.js";
 import { aside, html } from "../dom.js";
 import { figure } from "../figure.js";
 import { edgeKey, network } from "../plots/network.js";
-import { CHANGE, ID, IMPORTANCE, Q, fold, nameOf, table } from "../table.js";
+import { CHANGE, ID, IMPORTANCE, Q, nameOf, size, table } from "../table.js";
 import { swatches } from "../words.js";
 import { hierarchy } from "./hierarchy.js";
 import { heatFigure } from "./levels.js";
@@ -15,6 +15,7 @@ const HEAT_ROWS = 25, GENES = 30;
 function networkFigure({ run, node, contrast, about }, joined, members) {
   if (!joined) return aside("No topology of this pathway is loaded, so it has no gene network here. `pathlens load graphite` brings Reactome's.");
   const { genes, edges, database } = joined, names = new Map(genes.map((gene) => [gene.id, gene.name]));
+  if (!edges.length) return aside(`In ${database}, no interaction joins two of its leading measured members.`);
   return figure(run, {
     id: "genes", title: `Gene network of ${node.name}`, about, plot: network(joined),
     key: [...swatches(genes, contrast), ...edgeKey(edges)],
@@ -41,6 +42,6 @@ export async function pathwayParts(shown) {
     routesFigure(shown, inward, "upstream", `What feeds ${node.name}`, "Each percentage is the share of the pathway's attribution that comes from a molecule or passes through a part."),
     branches && routesFigure(shown, onward, "downstream", `What ${node.name} feeds`, "Each percentage is the share of its attribution that reaches a broader pathway."),
     networkFigure(shown, geneNetwork, members.length), tree,
-    table(run, `Measured members of ${node.name}`, members, [ID, nameOf("Molecule"), CHANGE, fold(run), Q, IMPORTANCE], { shown: 10 }),
+    table(run, `Measured members of ${node.name}`, members, [ID, nameOf("Molecule"), CHANGE, size(run), Q, IMPORTANCE], { shown: 10 }),
   ] };
 }

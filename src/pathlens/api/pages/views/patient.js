@@ -12,7 +12,7 @@ import { chosenLayer, pathwayLayers } from "./ranking.js";
 import { confidence } from "./samples.js";
 
 // Not the colours of up and down: a low level may well speak for a class.
-const FOR = "#01665e", AGAINST = "#bf812d", MOST = { for: 10, against: 5 };
+const FOR = "#01665e", AGAINST = "#bf812d", EACH_WAY = 8;
 
 function verdict(run, sample, samples) {
   if (run.kind === "classes") {
@@ -37,7 +37,7 @@ function probabilities(run, sample) {
 
 function strongest(nodes) {
   const ordered = d3.sort(nodes, (node) => -node.attribution);
-  return [...ordered.filter((node) => node.attribution > 0).slice(0, MOST.for), ...ordered.filter((node) => node.attribution < 0).slice(-MOST.against)];
+  return [...ordered.filter((node) => node.attribution > 0).slice(0, EACH_WAY), ...ordered.filter((node) => node.attribution < 0).slice(-EACH_WAY)];
 }
 
 function reasons(run, sample, nodes, id, what, { toward, explained }, caption) {

@@ -2,7 +2,7 @@
 
 import { NODE, ofRun } from "../client.js";
 import { choice, controls, html } from "../dom.js";
-import { CHANGE, ID, IMPORTANCE, Q, fold, nameOf, numeric, table } from "../table.js";
+import { CHANGE, ID, IMPORTANCE, Q, nameOf, numeric, size, table } from "../table.js";
 import { MEANINGS, number } from "../words.js";
 import { chosenContrast, classChoice, classOf } from "./classes.js";
 
@@ -24,7 +24,7 @@ export async function rankingPage(run, now) {
     html("h1", {}, "What the model leans on"),
     html("p", {}, "Those that the evidence supports come first, and each part is in order of importance."),
     controls(choice("Show", "layer", [[0, "molecules"], ...pathwayLayers(run)], layer), classChoice(run, contrast, "all together")),
-    table(run, title, top, [ID, nameOf(layer ? "Pathway" : "Molecule"), CHANGE, fold(run), numeric("z", (node) => node.z, number, MEANINGS.z), Q, IMPORTANCE],
-      { shown: 30, note: top.length === MOST && `These are the first ${MOST}; \`pathlens top\` lists more.` }),
+    table(run, title, top, [ID, nameOf(layer ? "Pathway" : "Molecule"), CHANGE, size(run), numeric("z", (node) => node.z, number, MEANINGS.z), Q, IMPORTANCE],
+      { shown: 30, note: top.length === MOST && `\`pathlens top\` lists those past ${MOST}.` }),
   ];
 }

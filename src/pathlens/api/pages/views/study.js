@@ -25,11 +25,14 @@ async function findingsOf(run, contrasts) {
   }));
 }
 
-const distinct = (nodes) => d3.groups(nodes, (node) => node.id).map(([, [first]]) => first);
-const leading = (parts, field, total) => distinct(parts.flatMap((part) => part[field].slice(0, Math.max(2, Math.floor(total / parts.length)))));
+// Each part in turn gives its first nodes that no earlier one gave.
+function leading(parts, field, total) {
+  const each = Math.max(2, Math.floor(total / parts.length));
+  return parts.reduce((taken, part) => [...taken, ...part[field].filter((node) => !taken.some(({ id }) => id === node.id)).slice(0, each)], []);
+}
 
 async function gridFigure(run, parts) {
-  const leaders = leading(parts, "leaders", ROWS), ids = leaders.map((node) => node.id);
+  const leaders = leading(parts, "leaders", ROWS - 5), ids = leaders.map((node) => node.id);
   const columns = await Promise.all(parts.map(async ({ contrast, leaders: own }) => ({
     name: contrast.class,
     findings: new Set(own.map((node) => node.id)),
@@ -39,7 +42,7 @@ async function gridFigure(run, parts) {
   return figure(run, {
     id: "findings", title: `Pathways that tell each ${run.target} from the rest`, about: aboutContrast(run), plot: dotGrid(leaders, columns),
     key: [...directions(cells, IN_COLUMN), RINGED, ...SIZES],
-    caption: `The first findings of each class, and how they behave in the others. ${FINDING} Carriers are those of the first class that lists it.`,
+    caption: `The first findings of each class, and how they behave in the others. ${FINDING}`,
     rows: () => asRows([ID, nameOf("Pathway"), text("Comparison", (node) => node.contrast), CHANGE, Q], cells),
   });
 }

@@ -7,7 +7,7 @@ import { forest } from "../plots/bars.js";
 import { curveKey, survivalCurves } from "../plots/curves.js";
 import { DOWN, UP, fixed, interval, number } from "../words.js";
 
-export const HAZARD = "hazardRatio hazardLow hazardHigh";
+export const HAZARD = "hazardLow hazardHigh";
 export const HALVES = "hazardRatio low high p curves { group times survival low high atRisk }";
 const ratio = (node) => ({ value: node.hazardRatio, low: node.hazardLow, high: node.hazardHigh });
 const splitBy = (run, node) => (!run.byLevel ? "attribution" : node.layer ? "activity" : "level");

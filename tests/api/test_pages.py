@@ -1,6 +1,7 @@
 """The explorer and GraphiQL in a real browser, held to what the command line prints and to the matrix."""
 
 import csv
+from itertools import count
 from urllib.parse import urlencode
 from xml.etree import ElementTree
 
@@ -22,11 +23,12 @@ TOKEN = "a secret, sehr schön"
 class Explorer:
     def __init__(self, page, address, problems):
         self.page, self.address, self.problems = page, address, problems
+        self.visits = count()
 
     def open(self, **state):
-        """Within the open page, as a click would."""
+        """Within the open page, as a click would. The visit's number makes each address a new one."""
         self.page.evaluate("() => document.querySelector('main')?.replaceChildren()")
-        self.page.goto(f"{self.address}/#{urlencode(state | {'visit': np.random.default_rng().integers(2**31)})}")
+        self.page.goto(f"{self.address}/#{urlencode(state | {'visit': next(self.visits)})}")
         self.page.locator("main:not([inert]) > div").wait_for()
         return self.page
 

@@ -32,5 +32,7 @@ const examples = [
 
 // GraphiQL titles a tab by its operation's name.
 const defaultTabs = examples.map((query) => ({ query }));
-const editor = React.createElement(GraphiQL, { fetcher: post, defaultTabs });
+// Just after a change of tab, it still sends the last tab's name.
+const fetcher = ({ operationName, ...body }, options) => post({ ...body, ...(body.query.includes(operationName) && { operationName }) }, options);
+const editor = React.createElement(GraphiQL, { fetcher, defaultTabs });
 ReactDOM.createRoot(document.getElementById("editor")).render(editor);

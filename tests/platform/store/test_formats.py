@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 
 import pathlens
+from examples import cypher
 from pathlens.cypher.graph import query_text
 from pathlens.errors import PathlensError
 from pathlens.platform.store.workspace import current
@@ -42,6 +43,13 @@ def old(tmp_path_factory):
         yield home
         current().close()
         server.stop()
+
+
+def test_its_active_run_gets_the_flows_that_neo4j_browser_shows(old):
+    edges = pathlens.downstream("classes", "APOB", min_share=0).edges.query("source == 'APOB' and share > 0")
+    flows = dict(cypher("MATCH (:Molecule {displayName: 'APOB'})-[edge:flowsTo]->(p) RETURN p.stId, edge.share"))
+    assert flows == pytest.approx(dict(zip(edges["target"], edges["share"], strict=True)))
+    assert sum(flows.values()) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("rebuilt", [False, True])

@@ -17,6 +17,7 @@ from pathlens.models.training.linear import apply_linear, best_on_path, fit_line
 from pathlens.models.training.objective import Loss, predictions, residuals
 from pathlens.models.training.preprocessing import CLINICAL, observed
 from pathlens.models.training.split import Split
+from pathlens.models.validation.forest import forest
 from pathlens.progress import task
 from pathlens.values.arrays import Floats
 
@@ -76,8 +77,22 @@ def _covariates(split: Split, fold: int) -> Floats:
     return _linear_on(split.clinical(fold), split, fold)
 
 
+def _without_censoring(split: Split, targets: Floats) -> Floats:
+    """A number less its mean, or a censored time's martingale residual, ``[sample, 1]``."""
+    return residuals(split.loss, np.zeros((len(targets), 1)), targets)
+
+
+def _forest(split: Split, fold: int) -> Floats:
+    rows, classes = split.trains[fold], split.loss == Loss.SOFTMAX
+    targets = split.targets(fold)[rows]
+    y = np.eye(split.samples.outputs)[targets[:, 0].astype(int)] if classes else _without_censoring(split, targets)
+    # Of two classes, one says it all.
+    means = forest(split.views[fold], rows, y[:, y.shape[1] == 2 :], split.left_out[fold], split.settings.seed)
+    return np.column_stack([1 - means, means]) if y.shape[1] == 2 else means
+
+
 def _library(module: str, classifier: str, regressor: str, **options: Any) -> _Control:
-    """An estimator with scikit-learn's interface. For censored times it regresses on martingale residuals."""
+    """An estimator with scikit-learn's interface."""
 
     def control(split: Split, fold: int) -> Floats:
         rows, classes = split.trains[fold], split.loss == Loss.SOFTMAX
@@ -89,7 +104,7 @@ def _library(module: str, classifier: str, regressor: str, **options: Any) -> _C
             if name in estimator.get_params():
                 estimator.set_params(**{name: value})
         if not classes:
-            return estimator.fit(x, residuals(split.loss, np.zeros((len(x), 1)), targets)[:, 0]).predict(new)[:, None]
+            return estimator.fit(x, _without_censoring(split, targets)[:, 0]).predict(new)[:, None]
         present, labels = np.unique(targets[:, 0].astype(int), return_inverse=True)
         chances = np.zeros((len(new), split.samples.outputs))
         estimator.fit(x, labels)
@@ -105,9 +120,6 @@ def _library(module: str, classifier: str, regressor: str, **options: Any) -> _C
     return control
 
 
-_FOREST = _library(
-    "sklearn.ensemble", "RandomForestClassifier", "RandomForestRegressor", n_estimators=200, max_features="sqrt"
-)
 _PAPERS = {
     "svm": _library("sklearn.svm", "SVC", "SVR"),
     "knn": _library("sklearn.neighbors", "KNeighborsClassifier", "KNeighborsRegressor"),
@@ -121,7 +133,7 @@ def control_predictions(split: Split, batches: Floats) -> dict[str, Floats]:
 
     ``batches[sample, column]`` mark the training samples' batches, which mean nothing in a test cohort.
     """
-    controls: dict[str, _Control] = {"ridge": _ridge, "elastic_net": _elastic_net, "forest": _FOREST}
+    controls: dict[str, _Control] = {"ridge": _ridge, "elastic_net": _elastic_net, "forest": _forest}
     if split.samples.covariates:
         controls["covariates"] = _covariates
     if batches.size:
@@ -130,10 +142,10 @@ def control_predictions(split: Split, batches: Floats) -> dict[str, Floats]:
         controls["missingness"] = _missingness
     if split.settings.baselines == "all":
         controls |= _PAPERS
+        import_module("sklearn.svm")  # Threads that import it at once may see it half made.
     folds = [fold for fold, rows in enumerate(split.left_out) if len(rows)]
     jobs = [(name, fold) for name in controls for fold in folds]
     held_out: dict[str, Floats] = {name: np.empty((len(split.folds), split.samples.outputs)) for name in controls}
-    import_module("sklearn.ensemble")
     with task("Training the controls", len(jobs)) as advance, threadpool_limits(1), warnings.catch_warnings():
         # LightGBM makes up names for the features, then scikit-learn warns that new samples lack them.
         warnings.filterwarnings("ignore", "X does not have valid feature names")

@@ -82,7 +82,7 @@ def _fit_stack(
     begin: Begin, settings: Settings, views: Floats, jobs: Sequence[Job], stop: Event | None = None
 ) -> tuple[Weights, Floats]:
     stack, train = begin(views, jobs)
-    schedule = Plateau(len(jobs), settings)
+    schedule = Plateau(len(jobs), settings, start_fitted=jobs[0].weights.size > 0)
     now = (stack.parameters, stack.means, stack.variances)
     best = [array.copy() for array in now] if settings.patience else now
     losses = np.full((settings.epochs, len(jobs), 2), np.nan)

@@ -136,7 +136,8 @@ class TorchPredictor:
             module = self.build().to(x.device)
             module.begin(job)
             optimiser = torch.optim.Adam(module.parameters(), weight_decay=settings.weight_decay, fused=True)
-            schedule, losses, best = Plateau(1, settings), np.full((settings.epochs, 2), np.nan), None
+            schedule = Plateau(1, settings, start_fitted=job.weights.size > 0)
+            losses, best = np.full((settings.epochs, 2), np.nan), None
             for epoch in range(settings.epochs):
                 optimiser.param_groups[0]["lr"] = float(schedule.rates[0])
                 batches = np.array_split(random.permutation(job.fit), -(-len(job.fit) // settings.batch_size))

@@ -3,7 +3,9 @@ PYTHON ?= python3
 TORCH_INDEX ?=
 
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+# uv is many times faster. It reads none of pip's settings, such as a mirror, so pip takes over where it fails.
+install = $(BIN)/uv pip install --quiet --native-tls --python $(BIN)/python --constraint constraints.txt $(1) \
+	|| $(BIN)/python -m pip install --quiet --constraint constraints.txt $(1)
 
 .PHONY: demo test bench results
 
@@ -21,20 +23,21 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks
 
 results: .venv/installed-dev
-	$(INSTALL) --editable ".[bench]"
+	$(call install,--editable ".[bench]")
 	$(BIN)/python -m benchmarks.known
+	$(BIN)/python -m benchmarks.prediction
 	$(BIN)/python -m benchmarks.cohorts
 	$(BIN)/python -m benchmarks.calibration
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("pathlens needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --upgrade pip
-	@echo "Installing into .venv; the first time takes a few minutes."
-	$(if $(TORCH_INDEX),$(INSTALL) --index-url "$(TORCH_INDEX)" torch)
-	$(INSTALL) --editable .
+	$(BIN)/python -m pip install --quiet --upgrade pip uv
+	@echo "Installing into .venv; the first time downloads several GB."
+	$(if $(TORCH_INDEX),$(call install,--index-url "$(TORCH_INDEX)" torch))
+	$(call install,--editable .)
 	@touch $@
 
 .venv/installed-dev: .venv/installed
-	$(INSTALL) --editable ".[dev]"
+	$(call install,--editable ".[dev]")
 	@touch $@

@@ -7,7 +7,7 @@ import pathlens
 
 SECTIONS = {
     "Training": "train demo demo_cohort masks graphs",
-    "Answers": "top groups downstream upstream subgraph pathway_graph predict query report figure",
+    "Answers": "top groups downstream upstream subgraph pathway_graph ask predict panel compare query report figure",
     "Stored runs": "open_run runs use_run delete_run export_run import_run",
     "Knowledge": "load load_manifest sources remove_source",
     "Types": "Run Prepared Traversal PathlensError",

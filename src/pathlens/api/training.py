@@ -1,9 +1,11 @@
 """Training as users call it: the run, and then its report."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from pathlens.api.report.page import report
 from pathlens.loaders.genes.identifiers import GENES
+from pathlens.models.steered.first_use import compile_kernels
 from pathlens.platform.knowledge.sources import shipped_reactome
 from pathlens.platform.pipeline import line
 from pathlens.platform.pipeline.read import Training
@@ -84,5 +86,8 @@ def demo() -> Run:
     """
     note("Demo: which genes and pathways tell the PAM50 subtypes of 300 TCGA breast tumours apart?")
     note("The subtypes' names are model-labelled from marker genes; the source has only codes.")
-    source, name = shipped_reactome().id, free_name("demo", set(runs()["name"]))
-    return train(*demo_cohort(), target="subtype", name=name, source=source)
+    with ThreadPoolExecutor(1) as pool:
+        source = pool.submit(shipped_reactome)
+        compile_kernels()
+    name = free_name("demo", set(runs()["name"]))
+    return train(*demo_cohort(), target="subtype", name=name, source=source.result().id)

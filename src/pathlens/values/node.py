@@ -5,6 +5,7 @@ from typing import Any
 
 ARROWS = {1: "\N{UPWARDS ARROW}", -1: "\N{DOWNWARDS ARROW}", 0: ""}
 """The mark of each effect."""
+DIRECTIONS = {1: "up", -1: "down", 0: "both ways"}
 
 
 def _means(description: str) -> Any:

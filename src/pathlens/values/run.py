@@ -8,6 +8,7 @@ from pathlens.errors import NotFoundError, listing
 from pathlens.values.cohort import Covariate, Kind, contrast_name
 from pathlens.values.knowledge import Feature, Source
 from pathlens.values.network import SUPPORTED, Importances, Network
+from pathlens.values.node import DIRECTIONS
 from pathlens.values.question import Question
 from pathlens.values.reading import Reading
 from pathlens.values.settings import Settings
@@ -96,9 +97,10 @@ class RunInfo:
         if not any(self.supported):
             return f"Nothing is supported at q < {SUPPORTED}: no more differs than chance would give."
         count, beyond = sum(self.findings), " beyond the covariates" if self.covariates else ""
+        outcome = "survival" if self.kind == "time" else self.target
         pathways = f"{count:,} pathway findings stand" if count > 1 else f"{'one' if count else 'no'} pathway stands"
         return (
-            f"{self.supported[0]:,} of {self.rows_tested:,} molecules differ with {self.target}{beyond}, and "
+            f"{self.supported[0]:,} of {self.rows_tested:,} molecules differ with {outcome}{beyond}, and "
             f"{pathways} out among them (q < {SUPPORTED})."
         )
 
@@ -133,7 +135,7 @@ class RunInfo:
 
     def change(self, effect: int, index: int) -> str:
         """An effect for that class in words, such as 'up in Basal'."""
-        way, name = {1: "up", -1: "down", 0: "both ways"}[effect], self.classes[index]
+        way, name = DIRECTIONS[effect], self.classes[index]
         if self.kind != "classes":
             return f"{way} with {'shorter survival' if self.kind == 'time' else name}"
         if self.question.horizon:

@@ -1,12 +1,14 @@
 """Pathways planted in noise, on Reactome: what is found, and whether the network follows it."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 import torch
 
 import pathlens
-from examples import QUICK, command, score
+from examples import QUICK, command, planted_cohort, score
 from pathlens.models.explanation.importance import members_of
 
 # The sixth level of its root, so deeper than the four layers reach.
@@ -133,3 +135,8 @@ def test_each_class_has_its_own_findings(members, reactome):
     assert ("down in other" in printed, " in ill" in printed) == (True, False)
     printed = command("top", "three").stdout
     assert printed.index("Findings: ill") < printed.index("Molecules")
+
+
+def test_findings_are_named_before_the_networks_train(reactome, capsys):
+    pathlens.train(*planted_cohort(), target="state", source=reactome.id, **QUICK | {"permutations": 40})
+    assert re.search(r"Found in ill vs healthy: .+ \(up\)", capsys.readouterr().err.partition("Training")[0])

@@ -100,6 +100,7 @@ def test_every_row_is_accounted_for(reactome):
         ({"where": "state=ill"}, "found 1: ill"),
         ({"covariates": "state"}, "part of the outcome"),
         ({"device": "nonsense"}, "cannot use the device"),
+        ({"device": "mps"}, "cannot use the device"),
         ({"folds": 1}, "folds must lie between 2"),
         ({"epoch": 3}, "no option epoch. Did you mean epochs"),
         ({"layering": "odd"}, "layering cannot be 'odd'"),

@@ -11,6 +11,7 @@ from examples import PLANTED, QUICK, planted_cohort, score, survival_cohort
 from pathlens.errors import InputError, NotFoundError
 from pathlens.models.pathgnn.architecture import Architecture
 from pathlens.models.pathgnn.attribution import member_parts
+from pathlens.models.pathgnn.engines import GeometricEngine
 from pathlens.platform.knowledge import sources as knowledge
 
 LIPIDS = "R-HSA-8963899"
@@ -135,7 +136,14 @@ def test_a_gene_in_every_graph_is_no_more_important_for_that(tmp_path):
     pathlens.remove_source(source.id)
 
 
-def test_the_geometric_path_that_a_gpu_takes_gives_the_kernels_run(topologies):
+def test_the_geometric_path_that_a_gpu_takes_gives_the_kernels_run(topologies, monkeypatch):
+    modes, forward = set(), GeometricEngine.__call__
+
+    def noting_modes(*arguments):
+        modes.add((torch.backends.cudnn.enabled, torch.are_deterministic_algorithms_enabled()))
+        return forward(*arguments)
+
+    monkeypatch.setattr(GeometricEngine, "__call__", noting_modes)
     options = QUICK | {
         "target": "state",
         "model": "pathgnn",
@@ -147,6 +155,7 @@ def test_the_geometric_path_that_a_gpu_takes_gives_the_kernels_run(topologies):
     fused, geometric = (pathlens.train(*survival_cohort(40), device=device, **options) for device in ("cpu", "cpu:0"))
     np.testing.assert_allclose(geometric.samples["p_ill"], fused.samples["p_ill"], atol=0.01)
     np.testing.assert_allclose(geometric.importances.importance, fused.importances.importance, atol=0.002)
+    assert (modes, torch.are_deterministic_algorithms_enabled()) == ({(False, True)}, False)
 
 
 def test_graphs_come_with_or_without_bindings_and_as_geometric_objects(topologies, reactome, monkeypatch):

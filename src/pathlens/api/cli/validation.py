@@ -8,7 +8,7 @@ import typer
 import pathlens
 from pathlens.api.cli.options import AsJson, Out, RunName
 from pathlens.api.cli.output import check_output, print_json, print_table, records, say, write_table
-from pathlens.values.node import ARROWS
+from pathlens.values.node import ARROWS, DIRECTIONS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -93,7 +93,7 @@ def print_replication(table: "pd.DataFrame") -> None:
     shown = leading[["name", "contrast", "q"]].assign(
         name=leading["name"] + " " + leading["effect"].map(ARROWS),
         **{
-            "second cohort": leading["second_effect"].astype(object).map({1: "up", -1: "down", 0: "both ways"}),
+            "second cohort": leading["second_effect"].astype(object).map(DIRECTIONS),
             "its q": leading["second_q"],
             "replicates": leading["replicates"].astype(object).map({True: "yes", False: "no"}).fillna("not measured"),
         },

@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pathlens.errors import InputError
 from pathlens.models.compute.cluster import on_cluster
+from pathlens.models.compute.device import exactly_on
 from pathlens.models.training.learner import Job
 from pathlens.models.training.objective import Loss, measure
 from pathlens.models.training.schedule import Plateau
@@ -22,13 +22,6 @@ from pathlens.values.settings import Settings
 
 _RANDOM = Lock()
 """torch has one random generator for a process, so jobs in its threads take turns."""
-
-
-def check_device(name: str) -> None:
-    try:
-        torch.zeros(1, device=name).cpu()
-    except (RuntimeError, AssertionError, NotImplementedError) as error:
-        raise InputError(f"torch cannot use the device {name!r}: {str(error).splitlines()[0][:200]}") from None
 
 
 class PortableDropout(nn.Dropout):
@@ -131,7 +124,12 @@ class TorchPredictor:
     def _fit_job(self, views: Floats, job: Job) -> tuple[Weights, Floats]:
         """The weights at its best epoch, and its losses."""
         settings, random, x = self.settings, np.random.default_rng(job.seed), self.tensor(views[job.view])
-        with _RANDOM, threads(self.threads), torch.random.fork_rng([] if x.is_cpu else [x.device]):
+        with (
+            _RANDOM,
+            threads(self.threads),
+            exactly_on(settings.device),
+            torch.random.fork_rng([] if x.is_cpu else [x.device]),
+        ):
             torch.manual_seed(random.integers(1 << 62))
             module = self.build().to(x.device)
             module.begin(job)

@@ -27,7 +27,7 @@ def _best_cut(bins: Ints, rows: Ints, weighted: Floats, total: Floats, sums: Flo
     """The gain in squared error of one feature's best cut, and the last bin below it. Column 0 counts the samples."""
     columns, low, high = weighted.shape[1], _BINS, 0
     for row in rows:
-        at = np.int64(bins[row])
+        at = int(np.int64(bins[row]))
         low, high = min(low, at), max(high, at)
         for column in range(columns):
             sums[at, column] += weighted[row, column]
@@ -74,7 +74,7 @@ def _add_tree(bins: Ints, weighted: Floats, rows: Ints, new: Ints, key: int, pre
         best, feature, cut = 1e-12, -1, -1
         for _ in range(0 if is_pure else int(np.sqrt(len(bins)))):
             draws += 1
-            tried = np.int64(random_bits(key, draws) % len(bins))
+            tried = random_bits(key, draws) % len(bins)
             gain, place = _best_cut(bins[tried], own, weighted, total, sums)
             if gain > best:
                 best, feature, cut = gain, tried, place
@@ -96,7 +96,7 @@ def forest(x: Floats, rows: Ints, y: Floats, new: Ints, seed: int) -> Floats:
     """The mean over the trees of ``y[row, column]`` in the leaves of ``x[new]``. For classes, y marks each one."""
     bins, random = np.zeros(x.shape[::-1], np.uint8), np.random.default_rng(seed)
     above = np.unique(np.linspace(0, len(rows), _BINS + 1)[1:-1].astype(int).clip(1, len(rows) - 1))
-    for features in strips(*bins.shape):
+    for features in strips(len(bins), len(x)):
         values = np.ascontiguousarray(x[:, features].T)
         ordered = np.sort(values[:, rows])
         _bin(values, np.ascontiguousarray((ordered[:, above - 1] + ordered[:, above]) / 2), bins[features])

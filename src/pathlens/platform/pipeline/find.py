@@ -5,15 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pathlens.errors import listing
+from pathlens.models.statistics.enrichment import WAYS
 from pathlens.models.statistics.pathways import Account, Membership
 from pathlens.platform.pipeline.associate import Associations
 from pathlens.platform.pipeline.build import Built
 from pathlens.platform.pipeline.design import Plan
 from pathlens.platform.pipeline.kinds import KINDS
-from pathlens.progress import task
+from pathlens.progress import note, task
 from pathlens.values.arrays import Floats
+from pathlens.values.cohort import contrast_name
 from pathlens.values.design import Tests
 from pathlens.values.network import SUPPORTED
+from pathlens.values.node import DIRECTIONS
 
 
 @dataclass(frozen=True)
@@ -39,3 +43,13 @@ def findings_of(membership: Membership, tests: Sequence[Tests], *, tested: bool)
         z, q = membership.test(tests)
     supported = zip(tests, q < SUPPORTED, strict=True)
     return Findings(membership, [membership.account(each.z, each.fold_change, own) for each, own in supported], z, q)
+
+
+def announce(plan: Plan, findings: Findings) -> None:
+    """The first few of each contrast, since the networks take much longer."""
+    names, units = findings.membership.network.names, findings.membership.units
+    for output, account in zip(plan.design.outputs, findings.accounts, strict=True):
+        if named := [
+            f"{names[units[each.pathway]]} ({DIRECTIONS[WAYS[each.way]]})" for each in account.leaders if each.supported
+        ]:
+            note(f"Found in {contrast_name(plan.design.outcome.classes, output)}: {listing(named, 3)}.")

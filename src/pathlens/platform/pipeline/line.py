@@ -2,12 +2,13 @@
 
 from threadpoolctl import threadpool_limits
 
+from pathlens.models.compute.device import exactly_on
 from pathlens.platform.pipeline.associate import associate
 from pathlens.platform.pipeline.build import build
 from pathlens.platform.pipeline.describe import Analysis, describe
 from pathlens.platform.pipeline.design import design
 from pathlens.platform.pipeline.explain import explain
-from pathlens.platform.pipeline.find import find
+from pathlens.platform.pipeline.find import announce, find
 from pathlens.platform.pipeline.learn import learn
 from pathlens.platform.pipeline.levels import levels_of
 from pathlens.platform.pipeline.read import Training, read
@@ -24,9 +25,12 @@ def train(request: Training) -> Run:
         associations = associate(plan)
         built = build(plan, associations)
         findings = find(plan, built, associations)
-        learnt = learn(plan, built, findings)
+        announce(plan, findings)
+        with exactly_on(plan.study.settings.device):
+            learnt = learn(plan, built, findings)
+            explained = explain(learnt)
+            validation = validate(plan, built, findings, learnt)
         levels = levels_of(plan, associations, built, learnt)
-        analysis = Analysis(plan, associations, built, findings, learnt, explain(learnt), levels)
+        analysis = Analysis(plan, associations, built, findings, learnt, explained, levels)
         details = describe(analysis)
-        validation = validate(plan, built, findings, learnt)
         return store(analysis, details, validation, replicate(analysis, details))

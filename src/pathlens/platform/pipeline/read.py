@@ -11,6 +11,7 @@ from pathlens.errors import InputError
 from pathlens.loaders.cohort.join import read_cohort
 from pathlens.loaders.tables.formats import Sheets, Tabular
 from pathlens.models.compute.cluster import connected
+from pathlens.models.compute.device import check_device
 from pathlens.models.validation.controls import check_boosters
 from pathlens.platform.knowledge.graphs import Pathways
 from pathlens.platform.pipeline.kinds import KINDS
@@ -74,7 +75,4 @@ def _check_means(settings: Settings) -> None:
     if settings.scheduler is not None:
         with connected(settings.scheduler):
             pass
-    if settings.device != "cpu":
-        from pathlens.models.training.torch_training import check_device
-
-        check_device(settings.device)
+    check_device(settings.device)

@@ -19,11 +19,10 @@ test: .venv/installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-bench: .venv/installed-dev
+bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks
 
-results: .venv/installed-dev
-	$(call install,--editable ".[bench]")
+results: .venv/installed-bench
 	$(BIN)/python -m benchmarks.known
 	$(BIN)/python -m benchmarks.prediction
 	$(BIN)/python -m benchmarks.cohorts
@@ -40,4 +39,8 @@ results: .venv/installed-dev
 
 .venv/installed-dev: .venv/installed
 	$(call install,--editable ".[dev]")
+	@touch $@
+
+.venv/installed-bench: .venv/installed-dev
+	$(call install,--editable ".[bench]")
 	@touch $@

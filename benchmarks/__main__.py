@@ -11,6 +11,7 @@ from benchmarks.timing import COLUMNS
 
 PARTS = {
     "binn": "against_binn:beside_binn",
+    "gseapy": "against_gseapy:beside_gseapy",
     "geometric": "against_geometric:beside_geometric",
     "first_use": "small:first_use",
     "small_binn": "small:binn",

@@ -97,6 +97,7 @@ def uses(run, matrix, folder):
     reading, archive = ("`pandas.read_csv`", seconds(lambda: pd.read_csv(matrix), 3)), folder / "run.zip"
     both("`masks`", ("masks", matrix), partial(pathlens.masks, matrix), reading)
     both("`predict`", ("predict", run, matrix), partial(pathlens.predict, run, matrix), reading)
+    timing("`panel` of ten", command("panel", run), seconds(partial(pathlens.panel, run)))
     both("`report`", ("report", run), partial(pathlens.report, run))
     both("`runs export`", ("runs", "export", run, archive), partial(pathlens.export_run, run, archive))
     importing = partial(pathlens.import_run, archive, name="copy", replace=True)

@@ -1,7 +1,6 @@
 """Cohorts whose answer is known, beside gseapy, decoupler and limma's camera. Name parts to run only those."""
 
 import sys
-import time
 import warnings
 
 import numpy as np
@@ -40,7 +39,7 @@ def members_by_id(run):
 
 
 def peers(name, sets):
-    """Each peer's order of the ``sets``, from limma's moderated t; that t; and gseapy's seconds."""
+    """Each peer's order of the ``sets``, from limma's moderated t; and that t."""
     import decoupler
     import gseapy
 
@@ -58,9 +57,7 @@ def peers(name, sets):
         [(id_, gene, 1.0) for id_, genes in sets.items() for gene in genes], columns=["source", "target", "weight"]
     )
     camera = limma.fit([job | {"sets": {"id": net["source"], "row": t.index.get_indexer(net["target"]) + 1}}])[0][1]
-    start = time.perf_counter()
     gsea = gseapy.prerank(t, sets, min_size=5, max_size=len(t) - 1, permutation_num=1000, threads=2, seed=0).res2d
-    took = time.perf_counter() - start
     orders = {
         "GSEA": gsea["Term"][gsea["NES"].astype(float).abs().sort_values(ascending=False).index],
         "camera": camera.sort_values("PValue").iloc[:, 0],
@@ -72,7 +69,7 @@ def peers(name, sets):
         orders[f"ORA {share:.0%}"] = sizes.index[
             np.argsort(hypergeom.logsf(np.maximum(*hits) - 1, len(t), sizes, count), kind="stable")
         ]
-    return orders, t, took
+    return orders, t
 
 
 def into_accepted(run, name, gene):
@@ -96,14 +93,11 @@ def cohorts():
     for name, known in KNOWN.iterrows():
         options = {"target": "label", "positive": known["case_label"]}
         run, effect = train(*cohort(name), **options, baselines="none"), 1 if known["direction"] == "up" else -1
-        start = time.perf_counter()
-        found_in(*cohort(name), **options)
-        ours = time.perf_counter() - start
         members, sizes = members_by_id(run), genes_of(run.info.sources[0])
         leaders = pathlens.groups(run, first=LAST, unsupported=True).dropna(subset="rank")
         findings = leaders.dropna(subset="group") if "group" in leaders else leaders[:0]
         right = (findings["id"].isin(known["accepted"].split(";")) & (findings["effect"] == effect)).any()
-        orders, t, theirs = peers(name, {id_: genes for id_, genes in members.items() if sizes[id_] <= 500})
+        orders, t = peers(name, {id_: genes for id_, genes in members.items() if sizes[id_] <= 500})
         own = [rank_of(name, order) for order in (leaders["id"], *orders.values())]
         ranks.append(own + [rank_of(name, thinned(order, members)) for order in orders.values()])
         markers = run.biomarkers.set_index("id")
@@ -118,8 +112,8 @@ def cohorts():
         inside = set().union(*(members.get(id_, ()) for id_ in known["expected"].split(";"))) & set(genes)
         shares += [into_accepted(run, name, gene) for gene in sorted(inside)]
         distinct = len(thinned(leaders["id"][:10], members)) + 10 - len(leaders[:10])
-        facts.append((right, len(findings), distinct, importance.corr(degrees, "spearman"), ours, theirs))
-    means, (right, counts, distinct, bias, ours, theirs) = np.exp(np.log(ranks).mean(0)), np.array(facts).T
+        facts.append((right, len(findings), distinct, importance.corr(degrees, "spearman")))
+    means, (right, counts, distinct, bias) = np.exp(np.log(ranks).mean(0)), np.array(facts).T
     row(
         "**Geometric mean**",
         f"**{means[0]:.2f}**",
@@ -137,10 +131,6 @@ def cohorts():
         f"{bias.mean():.2f}; {bias.min():.2f} to {bias.max():.2f}",
     )
     row(f"Share of a marker that enters an accepted pathway, mean of {len(shares)}", f"{np.mean(shares):.2f}")
-    row(
-        "From files to findings; `gseapy.prerank` alone",
-        f"{ours.sum():.1f} s; {theirs.sum():.0f} s, {theirs.sum() / ours.sum():.1f}x",
-    )
 
 
 def shuffled_names():

@@ -18,7 +18,7 @@ from pathlens.platform.knowledge.sources import shipped_reactome
 ALL_GRAPHS = DATA / "graphite" / "reactome_2021_all.tar.gz"
 CLIENTS = 32
 STEPS = {
-    "Training the controls": "ridge and forest",
+    "Training the controls": "ridge, elastic net and forest",
     "Training": "the networks",
     "Testing": "tests of molecules",
     "Finding": "findings",
@@ -56,7 +56,7 @@ def by_step(cost):
 def growth(work, folder, *options):
     """Train the run `large` on 2,000 samples, each step beside that on 200."""
     line = "train", *simulate(folder, 200), "--target=state", *options
-    command(*line, "--permutations=1", "--no-report")  # Fills the caches of numba and Neo4j.
+    command(*line, "--ensemble=1", "--folds=2", "--no-report")  # Fills the caches of numba and Neo4j.
     small = command(*line)
     simulate(folder, 2000)
     large = command(*line, "--name=large")
@@ -80,8 +80,7 @@ def binn(folder):
 def pathgnn(folder):
     """PathGNN: 20,000 genes by 2,000 samples."""
     pathlens.load("graphite", ALL_GRAPHS)
-    sizes = "--folds=2", "--ensemble=1", "--epochs=2", "--baselines=none"
-    growth("`train`: 2 folds, ensemble 1, 2 epochs, no controls", folder, "--model=pathgnn", *sizes)
+    growth("`train`, with all defaults", folder, "--model=pathgnn")
     timing("`predict`", command("predict", "large", folder / "matrix.csv"))
     with serving() as ask:
         walk(ask, "`downstream` of CDK2 via interactions", "large", "downstream", "CDK2", via="interactions")

@@ -38,11 +38,11 @@ def binn(folder):
 
 
 def pathgnn(folder):
-    """TCGA LUAD on the paper's 855 graphs."""
+    """TCGA LUAD, 22,931 genes by 450 patients, on the paper's 855 graphs."""
     shipped_reactome()
     timing("`load graphite`", call=seconds(load_topologies))
     outcome = (f"--{name}={value}" for name, value in OUTCOMES["tcga_luad"].items())
     timing(
         "`train --model pathgnn`, with all defaults",
-        command("train", *cohort("tcga_luad"), "--model=pathgnn", *outcome),
+        command("train", *cohort("tcga_luad_full"), "--model=pathgnn", *outcome),
     )

@@ -105,7 +105,8 @@ def test_the_papers_preset_scales_each_sample_to_its_range_and_signs_its_key_pat
     matrix, sheet = survival_cohort(60)
     fpkm = np.exp2(3 * (matrix - 23)).round(1)
     options = QUICK | {"model": "pathgnn", "preset": "paper", "ensemble": 1, "min_genes": 5, "source": topologies.id}
-    run = pathlens.train(fpkm, sheet, target="state", **options)
+    run = pathlens.train(fpkm, sheet, target="state", **options | {"write_report": True})
+    assert "scaled from 0 to 1" in (run.path / "report.html").read_text()
     given = fpkm.loc[[each.label for each in run.network.inputs]]
     assert (given == 0).any(axis=None)
     np.testing.assert_allclose(run.fitted.inputs.T, (given - given.min()) / (given.max() - given.min()), atol=1e-6)

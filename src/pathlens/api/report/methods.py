@@ -5,6 +5,7 @@ import re
 from pathlens.api.report.prose import calling
 from pathlens.api.report.results import Results
 from pathlens.api.report.words import header, in_prose, model_name
+from pathlens.models.training.preprocessing import NORMALISATIONS
 from pathlens.models.validation.metrics import LEADING, RESAMPLES
 from pathlens.values.network import SUPPORTED
 
@@ -34,11 +35,14 @@ _NORMALISED = ("not normalised", "centred on their medians", "centred on their m
 def _data(results: Results) -> list[str]:
     info, first = results.info, results.run.fitted.preprocessings[0]
     scale = "were log2-transformed, with zeros as missing" if first.linear else "were taken as logarithms"
-    prepared = (
-        "Counts were brought to one depth and log2-transformed."
-        if first.counts and first.normalisation
-        else f"Values {scale}, and samples were {_NORMALISED[first.normalisation]}."
-    )
+    if NORMALISATIONS[first.normalisation] == "range":
+        prepared = (
+            f"For the tests, values {scale}. For the network, each sample was scaled from 0 to 1 as it was given."
+        )
+    elif first.counts and first.normalisation:
+        prepared = "Counts were brought to one depth and log2-transformed."
+    else:
+        prepared = f"Values {scale}, and samples were {_NORMALISED[first.normalisation]}."
     sources = [
         f"{each.database} ({each.species}{f', release {each.release}' * (each.release != 'unknown')})"
         + next((f" [{key}]" for key in ("graphite", "reactome") if key in each.database.lower()), "")
@@ -100,8 +104,8 @@ def _model(results: Results) -> list[str]:
     covariates = f" and {in_prose(each.name for each in info.covariates)}" if info.covariates else ""
     return [
         f"{network} took {info.features_used:,} of {info.features_given:,} rows{covariates} as inputs.",
-        "Each molecule's weight was scaled by its evidence within the training fold, and routed to the pathways that "
-        "account for it." * info.steered,
+        "It started from a ridge regression whose prior followed each molecule's evidence within the training fold, and "
+        "each molecule's weight was routed to the pathways that account for it." * info.steered,
         f"An ensemble of {settings.ensemble} was trained on {loss} with Adam (learning rate {settings.learning_rate}, "
         f"weight decay {settings.weight_decay}, dropout {settings.dropout}, batches of {settings.batch_size}, at most "
         f"{settings.epochs} epochs).",

@@ -47,10 +47,10 @@ def ridge_path(loss: Loss, x: Floats, targets: Floats, *, outputs: int, covariat
 def in_own_span(x: Floats, new: Floats, covariates: int) -> tuple[Floats, Floats]:
     """Both, turned into the span of the samples of ``x``. A ridge's solution lies there, and they are usually few."""
     inputs = x.shape[1] - covariates
-    measured = x[:, :inputs].astype(np.float64)
+    measured = x[:, :inputs]
     wide = len(x) < inputs
-    sizes, vectors = np.linalg.eigh(measured @ measured.T if wide else measured.T @ measured)
-    kept = sizes > 1e-9 * sizes.max()
+    sizes, vectors = np.linalg.eigh((measured @ measured.T if wide else measured.T @ measured).astype(np.float64))
+    kept = sizes > 1e-7 * sizes.max()
     sizes, vectors = np.sqrt(sizes[kept]), vectors[:, kept]
     if wide:
         turned = vectors * sizes, (new[:, :inputs] @ measured.T) @ (vectors / sizes)

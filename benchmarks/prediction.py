@@ -50,6 +50,13 @@ def ridge_with_prior(learner, split):
     return predicted
 
 
+def ridge_area(split):
+    predicted = np.zeros((len(split.folds), split.samples.outputs))
+    for fold, rows in enumerate(split.left_out[:-1]):
+        predicted[rows] = ridge_on(split, fold, split.views[fold], split.samples.covariates)
+    return roc_auc(split, predicted)
+
+
 def held_out(learner, split):
     """Each model's predictions, the network's first."""
     with threadpool_limits(1, "blas"):
@@ -90,10 +97,7 @@ def full_size():
     labelled = {name: {"target": "label"} for name in ("covid_innsbruck", "mouse_mammary", *KNOWN.index)}
     for name, outcome in (OUTCOMES | {"tcga_luad_full": OUTCOMES["tcga_luad"]} | labelled).items():
         learner, split = prepared(*cohort(name), **outcome, permutations=0)
-        ridge = np.zeros((len(split.folds), split.samples.outputs))
-        for fold, rows in enumerate(split.left_out[:-1]):
-            ridge[rows] = ridge_on(split, fold, split.views[fold], split.samples.covariates)
-        if roc_auc(split, ridge) < 0.98:
+        if ridge_area(split) < 0.98:
             areas.append(_row_beside_controls(name, learner, split, held_out(learner, split), models))
         else:
             easy.append(name)
@@ -102,14 +106,19 @@ def full_size():
 
 
 def pathgnn():
-    source, areas = load_topologies().id, []
+    source, areas, again = load_topologies().id, [], []
     models = ["pathgnn", *CONTROLS, "no_edges", "covariates"]
     header("Cohort", *models, "Less the best control", "Published")
     for name, published in CANCERS.items():
-        outcome = OUTCOMES[name.removesuffix("_full")]
-        learner, split = prepared(*cohort(name), **outcome, model="pathgnn", source=source, permutations=0)
+        options = OUTCOMES[name.removesuffix("_full")] | {"model": "pathgnn", "source": source, "permutations": 0}
+        learner, split = prepared(*cohort(name), **options)
         areas.append(_row_beside_controls(name, learner, split, held_out(learner, split), models, published))
+        for seed in (3, 4):
+            learner, split = prepared(*cohort(name), **options, seed=seed)
+            predicted = cross_validate("pathgnn", learner, split, final=False).predicted
+            again.append((roc_auc(split, predicted), ridge_area(split)))
     row("Mean", *np.mean(areas, 0), "", "")
+    row("Mean of two more seeds", *np.mean(again, 0), *[""] * len(models))
 
 
 def pathgnn_paper():

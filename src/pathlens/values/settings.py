@@ -92,7 +92,7 @@ PRESETS: dict[tuple[str, str], dict[str, Any]] = {
     ("binn", "paper"): _PAPER
     | {"folds": 3, "layering": "paper", "normalisation": "mean", "heads": "sigmoid"}
     | {"final_validation": False, "patience": 10, "batch_size": 8, "background": 1_000_000},
-    ("pathgnn", "default"): _PATHGNN | {"ensemble": 5, "learning_rate": 0.001, "patience": 4},
+    ("pathgnn", "default"): _PATHGNN | {"ensemble": 5, "learning_rate": 0.0005, "patience": 2},
     ("pathgnn", "paper"): _PAPER
     | _PATHGNN
     | {"unmeasured": "impute", "min_measured": 1, "standardise": False, "norm_epsilon": 1e-5, "balance": True}

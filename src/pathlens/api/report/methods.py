@@ -104,8 +104,8 @@ def _model(results: Results) -> list[str]:
     covariates = f" and {in_prose(each.name for each in info.covariates)}" if info.covariates else ""
     return [
         f"{network} took {info.features_used:,} of {info.features_given:,} rows{covariates} as inputs.",
-        "It started from a ridge regression whose prior followed each molecule's evidence within the training fold, and "
-        "each molecule's weight was routed to the pathways that account for it." * info.steered,
+        "It started from a ridge regression whose prior followed each molecule's evidence within the training fold, "
+        "and each molecule's weight was routed to the pathways that account for it." * info.steered,
         f"An ensemble of {settings.ensemble} was trained on {loss} with Adam (learning rate {settings.learning_rate}, "
         f"weight decay {settings.weight_decay}, dropout {settings.dropout}, batches of {settings.batch_size}, at most "
         f"{settings.epochs} epochs).",

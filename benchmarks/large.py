@@ -24,8 +24,7 @@ STEPS = {
     "Finding": "findings",
     "Weighing": "the folds' evidence",
     "Explaining": "explanation",
-    "Writing": "write-back",
-    "Drawing": "report",
+    "Writing": "write-back and report",
     "": "reading, masks and storing",
 }
 """By the first words of what a command says."""

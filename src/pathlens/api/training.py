@@ -50,10 +50,7 @@ def train(request: Training) -> Run:
     >>> run.info.classes
     ('LumA', 'Basal')
     """
-    run = line.train(request)
-    if request.write_report:
-        report(run)
-    return run
+    return line.train(request, report if request.write_report else lambda run: None)
 
 
 def demo_cohort() -> tuple[Path, Path]:

@@ -16,7 +16,6 @@ from pathlens.api.report.results import Results
 from pathlens.platform.runs.run import Run, open_run
 from pathlens.platform.store.atomic import write_text
 from pathlens.platform.store.spreadsheet import as_text
-from pathlens.progress import task
 
 _EMBEDDED = ("findings", "biomarkers", "replication", "scores")
 _MOST_EMBEDDED_ROWS = 5000
@@ -58,30 +57,29 @@ def report(
     results = Results(open_run(run))
     path = results.run.path / "report.html" if path is None else Path(path)
     panel = results.info.panel
-    with task("Drawing the report"):
-        plots = {name: plot for name in FIGURES if (plot := draw(results, name))}
-        if files is not None:
-            write_files(results, plots, Path(files))
-        loader = jinja2.FileSystemLoader(Path(__file__).parent)
-        environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
-        page = environment.get_template("report.html").render(
-            info=results.info,
-            plots=plots,
-            drafted=drafted_results(results),
-            glossary=glossary(results),
-            trust=trust(results),
-            findings=tables.finding_tables(results),
-            leading=tables.molecule_lists(results),
-            molecules=tables.molecule_tables(results),
-            scores=[table for _, title, part in evaluations(results) for table in tables.score_tables(title, part)],
-            calling=calling(results),
-            panel=[
-                *tables.score_tables("The panel in cross-validation", panel.cv if panel else None),
-                *tables.score_tables("The panel on the test cohort", panel.test if panel else None),
-            ],
-            rows=[tables.row_table(results)],
-            downloads=_downloads(results),
-            methods=methods(results),
-        )
+    plots = {name: plot for name in FIGURES if (plot := draw(results, name))}
+    if files is not None:
+        write_files(results, plots, Path(files))
+    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    page = environment.get_template("report.html").render(
+        info=results.info,
+        plots=plots,
+        drafted=drafted_results(results),
+        glossary=glossary(results),
+        trust=trust(results),
+        findings=tables.finding_tables(results),
+        leading=tables.molecule_lists(results),
+        molecules=tables.molecule_tables(results),
+        scores=[table for _, title, part in evaluations(results) for table in tables.score_tables(title, part)],
+        calling=calling(results),
+        panel=[
+            *tables.score_tables("The panel in cross-validation", panel.cv if panel else None),
+            *tables.score_tables("The panel on the test cohort", panel.test if panel else None),
+        ],
+        rows=[tables.row_table(results)],
+        downloads=_downloads(results),
+        methods=methods(results),
+    )
     write_text(path, page)
     return path

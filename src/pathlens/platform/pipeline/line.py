@@ -1,5 +1,7 @@
 """From a matrix and an outcome to a stored, explained run. Each stage takes values and gives one."""
 
+from collections.abc import Callable
+
 from threadpoolctl import threadpool_limits
 
 from pathlens.models.compute.device import exactly_on
@@ -18,7 +20,8 @@ from pathlens.platform.pipeline.validate import validate
 from pathlens.platform.runs.run import Run
 
 
-def train(request: Training) -> Run:
+def train(request: Training, meanwhile: Callable[[Run], object]) -> Run:
+    """``meanwhile`` gets the run as soon as its folder is there."""
     # Our own threads fill the cores; those of the BLAS would only spin beside them.
     with threadpool_limits(1, "blas"):
         plan = design(read(request))
@@ -33,4 +36,4 @@ def train(request: Training) -> Run:
         levels = levels_of(plan, associations, built, learnt)
         analysis = Analysis(plan, associations, built, findings, learnt, explained, levels)
         details = describe(analysis)
-        return store(analysis, details, validation, replicate(analysis, details))
+        return store(analysis, details, validation, replicate(analysis, details), meanwhile)

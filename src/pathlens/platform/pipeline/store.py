@@ -1,6 +1,7 @@
 """Store: the stages' values as a run's folder, which the workspace then writes to the graph."""
 
 import uuid
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -23,7 +24,13 @@ from pathlens.values.network import SUPPORTED
 from pathlens.values.run import METHOD, RunInfo, layers_of
 
 
-def store(analysis: Analysis, details: pd.DataFrame, validation: Validation, replication: pd.DataFrame | None) -> Run:
+def store(
+    analysis: Analysis,
+    details: pd.DataFrame,
+    validation: Validation,
+    replication: pd.DataFrame | None,
+    meanwhile: Callable[[Run], object],
+) -> Run:
     study, built, learnt = analysis.plan.study, analysis.built, analysis.learnt
     weights, markers, structure = activity_table(analysis), marker_table(analysis), built.structure
     held_out = HeldOut(learnt.split.folds, np.array(list(validation.predicted.values())), learnt.losses)
@@ -62,7 +69,8 @@ def store(analysis: Analysis, details: pd.DataFrame, validation: Validation, rep
 
     naming = study.naming
     wanted = naming.name or f"{study.stem}-{study.cohort.outcome.name}"
-    return Run(store_run(wanted, save, replace=naming.replace and naming.name is not None))
+    replaces = naming.replace and naming.name is not None
+    return Run(store_run(wanted, save, replace=replaces, meanwhile=lambda folder: meanwhile(Run(folder))))
 
 
 def _samples(analysis: Analysis, validation: Validation) -> pd.DataFrame:

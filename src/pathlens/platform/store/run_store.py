@@ -1,6 +1,7 @@
 """Name, store, list, choose and delete the workspace's runs."""
 
 from collections.abc import Callable, Container
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
 
@@ -30,10 +31,13 @@ def free_name(wanted: str, in_graph: Container[str]) -> str:
     return next(name for name in names if not (name in in_graph or current().run_folder(name).exists()))
 
 
-def store_run(wanted: str, save: Callable[[Path, str], None], *, replace: bool) -> Path:
+def store_run(
+    wanted: str, save: Callable[[Path, str], None], *, replace: bool, meanwhile: Callable[[Path], object] = Path
+) -> Path:
     """Have ``save`` fill a folder under the first free name like ``wanted``, then write it to the graph.
 
-    The folder comes first, so that a trained model is never lost to a fault of the database.
+    The folder comes first, so that a trained model is never lost to a fault of the database. The folder is given
+    to ``meanwhile`` while Neo4j writes.
     """
     workspace = current()
     try:
@@ -52,7 +56,8 @@ def store_run(wanted: str, save: Callable[[Path, str], None], *, replace: bool) 
         if old.exists():
             remove_folder(old)
         try:
-            with task("Writing importances to Neo4j"):
+            with task("Writing importances to Neo4j"), ThreadPoolExecutor(1) as pool:
+                beside = pool.submit(meanwhile, folder)
                 workspace.write_run(workspace.graph, name, activate=True)
             workspace.remember_active(workspace.graph)
         except DatabaseError as error:
@@ -60,6 +65,7 @@ def store_run(wanted: str, save: Callable[[Path, str], None], *, replace: bool) 
             raise DatabaseError(
                 f"{error}\nRun {name!r} is safe in {folder}. The next command that reaches Neo4j writes it there."
             ) from error
+    beside.result()
     return folder
 
 

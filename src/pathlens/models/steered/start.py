@@ -23,6 +23,9 @@ _PENALTY = 0.2
 """Beside a kernel whose diagonal is about 1."""
 _STEPS = (1, 3, 8)
 """Of conjugate residuals. Stopping sooner is a stronger penalty."""
+_CLOSE_COSTS = np.array([0, 5.0, 8])
+"""The log odds against each, if the loosest fit predicts perfectly. In a close fit a weight says what a molecule adds
+to the others, which is harder to read than its own evidence. That is worth it only where there is something to gain."""
 _SCALES = np.array([0.1, 0.25, 0.5, 1, 2, 4])
 _TRUST = 0.5
 """The power of the validation likelihood, which is noisy in a small cohort."""
@@ -87,7 +90,8 @@ def _credence(loss: Loss, base: Floats, outputs: Floats, jobs: Sequence[Job]) ->
         logs[step, power, scale] = (
             -rows.sum() * measure(loss, base[rows] + _SCALES[scale] * pooled[step, power], targets)[0]
         )
-    return special.softmax(_TRUST * logs + _LOG_PRIORS[:, None])
+    explained = max(1 + logs[0].max() / (rows.sum() * measure(loss, base[rows], targets)[0]), 0) if rows.any() else 1
+    return special.softmax(_TRUST * logs + _LOG_PRIORS[:, None] - explained**2 * _CLOSE_COSTS[:, None, None])
 
 
 def started(loss: Loss, view: Floats, z: Floats, jobs: Sequence[Job]) -> list[Job]:

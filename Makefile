@@ -4,7 +4,7 @@ TORCH_INDEX ?=
 
 BIN := .venv/bin
 # uv is many times faster. It reads none of pip's settings, such as a mirror, so pip takes over where it fails.
-install = $(BIN)/uv pip install --quiet --native-tls --python $(BIN)/python --constraint constraints.txt $(1) \
+install = $(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python --constraint constraints.txt $(1) \
 	|| $(BIN)/python -m pip install --quiet --constraint constraints.txt $(1)
 
 .PHONY: demo test bench results

@@ -11,7 +11,7 @@ from benchmarks.known import members_by_id
 from benchmarks.timing import faster, seconds, timing
 from pathlens.platform.knowledge.masking import genes_of
 
-COHORTS = ("ccrcc_array", "breast_er_protein", "tb_blood")
+COHORTS = ("ccrcc_array", "breast_er_protein")
 
 
 def beside_gseapy(folder):

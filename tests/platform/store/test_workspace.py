@@ -41,7 +41,7 @@ def test_a_failed_write_leaves_the_graph_as_it_was(graph, planted):
     count = "MATCH (n) OPTIONAL MATCH (n)-[r]->() RETURN count(DISTINCT n), count(r)"
     before = cypher(count)
     # Neo4j refuses a list of lists as a property, which it meets after the old run is set aside.
-    broken = replace(planted.info, uid="other", classes=(("a",), ("b",)))
+    broken = replace(planted.info, uid="other", created=(("a",), ("b",)))
     with pytest.raises(DatabaseError):
         write_run(graph, replace(planted.content, info=broken), activate=True)
     assert cypher(count) == before

@@ -64,26 +64,26 @@ class _Ridges:
     def outputs(self, weights: Floats) -> Floats:
         return (weights.reshape(-1, self.x.shape[1]) @ self.x.T).reshape(*weights.shape[:-1], -1)
 
-    def solve(self, left: Floats) -> tuple[Floats, Floats]:
+    def solve(self, left: Floats, steps: Sequence[int]) -> tuple[Floats, Floats]:
         """The duals and the outputs after each of the steps, for residuals ``left[channel, sample]``."""
         rest = self.beyond_covariates(np.broadcast_to(left, (*self.priors.shape[:3], len(self.x)))) * self.fitted
         rest /= (rest**2).sum(-1, keepdims=True).mean(2, keepdims=True) / self.fitted.sum(-1, keepdims=True) + 1e-12
         way, moved, duals, outputs, size, kept = 0 * rest, 0 * rest, 0 * rest, 0 * rest, np.ones(1), []
-        for step in range(1, _STEPS[-1] + 1):
+        for step in range(1, steps[-1] + 1):
             of_rest = self.beyond_covariates(self.outputs(self.weights(rest)))
             before, size = size, (rest * (of_rest + _PENALTY * rest)).sum(-1, keepdims=True) + 1e-12
             way, moved = rest + size / before * way, of_rest + size / before * moved
             bent = moved * self.fitted + _PENALTY * way
             length = size / ((bent**2).sum(-1, keepdims=True) + 1e-12)
             duals, outputs, rest = duals + length * way, outputs + length * moved, rest - length * bent
-            kept += [(duals, outputs)] * (step in _STEPS)
+            kept += [(duals, outputs)] * (step in steps)
         return np.array([each for each, _ in kept]), np.array([each for _, each in kept])
 
 
 def _credence(loss: Loss, base: Floats, outputs: Floats, jobs: Sequence[Job]) -> Floats:
     """``[step, power, scale]``, adding up to 1, for ``outputs[step, job, power, channel, sample]``."""
     validated = np.array([np.isin(np.arange(len(base)), job.validation) for job in jobs])
-    rows, logs = validated.any(0), np.zeros((len(_STEPS), len(_POWERS), len(_SCALES)))
+    rows, logs = validated.any(0), np.zeros((len(outputs), len(_POWERS), len(_SCALES)))
     pooled = np.einsum("sjpcn,jn->spnc", outputs[..., rows], validated[:, rows] / validated[:, rows].sum(0))
     pooled, targets = pooled @ to_outputs(base.shape[1]), jobs[0].targets[rows]
     for step, power, scale in np.ndindex(logs.shape) if rows.any() else ():
@@ -91,7 +91,7 @@ def _credence(loss: Loss, base: Floats, outputs: Floats, jobs: Sequence[Job]) ->
             -rows.sum() * measure(loss, base[rows] + _SCALES[scale] * pooled[step, power], targets)[0]
         )
     explained = max(1 + logs[0].max() / (rows.sum() * measure(loss, base[rows], targets)[0]), 0) if rows.any() else 1
-    return special.softmax(_TRUST * logs + _LOG_PRIORS[:, None] - explained**2 * _CLOSE_COSTS[:, None, None])
+    return special.softmax(_TRUST * logs + _LOG_PRIORS[:, None] - explained**2 * _CLOSE_COSTS[: len(logs), None, None])
 
 
 def started(loss: Loss, view: Floats, z: Floats, jobs: Sequence[Job]) -> list[Job]:
@@ -101,7 +101,8 @@ def started(loss: Loss, view: Floats, z: Floats, jobs: Sequence[Job]) -> list[Jo
     base, left = apply_linear(start, covariates), np.zeros((len(x), channels))
     left[rows] = residuals(loss, base[rows], jobs[0].targets[rows])[:, -channels:]
     ridges = _Ridges(x, covariates, np.array([_priors(z, x, left, job) for job in jobs]), jobs)
-    duals, outputs = ridges.solve(left.T)
+    # Least squares lets classes mask each other, so with several the close fit is left to the network.
+    duals, outputs = ridges.solve(left.T, _STEPS if channels == 1 else _STEPS[:1])
     credence = _credence(loss, base, outputs, jobs)
     weights = ridges.weights(np.einsum("sjpcn,sp->jpcn", duals, credence @ _SCALES)).sum(1)
     # What the covariates could say just as well is taken from their own coefficients.

@@ -30,7 +30,7 @@ _OWN_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0) | getattr(subprocess, 
 """Windows has no sessions. A hidden console of its own keeps the server from Ctrl-C and from the window's closing."""
 _JAVA_OPTIONS = (
     "-Xmx2g",
-    "-XX:+UseG1GC",
+    "-XX:+UseParallelGC",
     "-XX:+ExitOnOutOfMemoryError",
     "-Dfile.encoding=UTF-8",
     "--add-opens=java.base/java.nio=ALL-UNNAMED",

@@ -90,7 +90,8 @@ def _credence(loss: Loss, base: Floats, outputs: Floats, jobs: Sequence[Job]) ->
         logs[step, power, scale] = (
             -rows.sum() * measure(loss, base[rows] + _SCALES[scale] * pooled[step, power], targets)[0]
         )
-    explained = max(1 + logs[0].max() / (rows.sum() * measure(loss, base[rows], targets)[0]), 0) if rows.any() else 1
+    at_base = rows.sum() * measure(loss, base[rows], targets)[0] if rows.any() else 0
+    explained = max(1 + logs[0].max() / (at_base + 1e-12), 0)
     return special.softmax(_TRUST * logs + _LOG_PRIORS[:, None] - explained**2 * _CLOSE_COSTS[: len(logs), None, None])
 
 

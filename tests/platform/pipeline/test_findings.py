@@ -125,15 +125,15 @@ def test_each_class_has_its_own_findings(members, reactome):
     matrix, sheet = cohort(members, dict.fromkeys(members[DEEP], 1.2) | dict.fromkeys(members["R-HSA-977606"], 0), 120)
     sheet.loc[::4, "state"] = "other"
     matrix.loc[members["R-HSA-977606"], sheet["sample"][::4]] -= 1.5
-    run = train(reactome, matrix, sheet, name="three")
+    run = train(reactome, matrix, sheet, name="trio")
     for name, inside, change in (("ill", DEEP, "up in ill"), ("other", "R-HSA-977606", "down in other")):
         first = pathlens.groups(run, class_name=name, first=1)
         assert pathlens.groups(run, class_name=name).set_index("id")["change"][inside] == change
-        asked = pathlens.query(f'{{ run(name: "three") {{ groups(class: "{name}", first: 1) {{ id }} }} }}')
+        asked = pathlens.query(f'{{ run(name: "trio") {{ groups(class: "{name}", first: 1) {{ id }} }} }}')
         assert [node["id"] for node in asked["data"]["run"]["groups"][0]] == first["id"].tolist()
-    printed = command("top", "three", "--groups", "--class", "other").stdout
+    printed = command("top", "trio", "--groups", "--class", "other").stdout
     assert ("down in other" in printed, " in ill" in printed) == (True, False)
-    printed = command("top", "three").stdout
+    printed = command("top", "trio").stdout
     assert printed.index("Findings: ill") < printed.index("Molecules")
 
 

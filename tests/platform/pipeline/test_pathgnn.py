@@ -217,3 +217,5 @@ def test_a_network_of_bindings_alone_trains_on_a_number(tmp_path):
     run = pathlens.train(matrix, sheet, target="age", model="pathgnn", source=source.id, **options)
     assert pathlens.top(run, layer=1)[["id", "measured_edges"]].to_numpy().tolist() == [["pairs", 24]]
     assert len(pathlens.downstream(run, "APOB", via="interactions").nodes) == 1
+    pathlens.delete_run(run.name)
+    pathlens.remove_source(source.id)

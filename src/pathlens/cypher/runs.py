@@ -68,7 +68,7 @@ def write_run(graph: Graph, content: RunContent, *, activate: bool) -> None:
             _discard(transaction, uid)
         sources = [source.id for source in info.sources]
         transaction.run("create_run", run=properties, sources=sources, workspace=graph.workspace)
-        transaction.run_batches("create_units", units, run=info.name, uid=info.uid)
+        transaction.run_batches("create_units", units)
         transaction.run_batches("create_feeds", edges, uid=info.uid)
         transaction.run_batches("create_run_interactions", interactions, uid=info.uid)
         if activate or was_active:
@@ -142,7 +142,9 @@ def _unit_rows(content: RunContent) -> list[tuple[dict[str, object], tuple[str, 
     network, importances, others = content.network, content.importances, content.others
     units, none = len(network.ids), [0] * len(others)
     columns: dict[str, Sequence[object]] = {
-        "index": range(units + len(others)),
+        "index": (numbers := range(units + len(others))),
+        "key": [f"{content.info.uid}/{number}" for number in numbers],
+        "run": [content.info.name] * len(numbers),
         "id": (*network.ids, *(each.label for each in others)),
         "name": (*network.names, *(each.name for each in others)),
         "layer": network.layers.tolist() + none,

@@ -30,6 +30,10 @@ _OWN_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0) | getattr(subprocess, 
 """Windows has no sessions. A hidden console of its own keeps the server from Ctrl-C and from the window's closing."""
 _JAVA_OPTIONS = (
     "-Xmx2g",
+    # A run's transaction fits in the young heap, so the collector need not copy it about.
+    "-Xms1g",
+    "-Xmn768m",
+    "-XX:MetaspaceSize=256m",
     "-XX:+UseParallelGC",
     "-XX:+ExitOnOutOfMemoryError",
     "-Dfile.encoding=UTF-8",

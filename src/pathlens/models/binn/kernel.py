@@ -65,8 +65,9 @@ def gather(wiring: Wiring, x: Floats, rows: Ints, batch: Batch) -> None:
     """Put ``x[rows]``, of ``[sample, inputs + covariates]``, into the batch."""
     values, covariates = batch.values, batch.covariates
     tiled = wiring.inputs - wiring.inputs % TILE
-    for lane in range(0, len(rows), TILE):
-        for unit in range(0, tiled, TILE):
+    # All rows advance together, so that memory serves them side by side.
+    for unit in range(0, tiled, TILE):
+        for lane in range(0, len(rows), TILE):
             store_tile(values, unit, lane, x, rows)
     for lane in range(len(rows)):
         for unit in range(tiled, wiring.inputs):

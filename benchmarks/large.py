@@ -23,6 +23,7 @@ STEPS = {
     "Testing": "tests of molecules",
     "Finding": "findings",
     "Weighing": "the folds' evidence",
+    "Preparing": "the folds' inputs",
     "Explaining": "explanation",
     "Writing": "write-back and report",
     "": "reading, masks and storing",

@@ -80,7 +80,9 @@ def test_linear_models_and_the_cox_loss_are_the_libraries():
 def test_the_elastic_net_is_scikit_learns():
     wide = np.column_stack([X, RANDOM.normal(size=(120, 300))])
     y, ones = X[:, 0] - X[:, 1] + RANDOM.normal(size=120), np.ones(120)
-    fourth = list(elastic_net_path(Loss.SQUARES, wide, np.column_stack([y, ones]), outputs=1, covariates=0))[3]
+    fourth = list(
+        elastic_net_path(Loss.SQUARES, wide, np.column_stack([y, ones]), np.arange(len(y)), outputs=1, covariates=0)
+    )[3]
     penalty = 2 * np.abs(wide.T @ (y - y.mean())).max() / 120 * 0.6**4
     np.testing.assert_allclose(fourth[1:, 0], ElasticNet(penalty).fit(wide, y).coef_, atol=5e-3)
 
@@ -91,7 +93,7 @@ def test_the_elastic_net_is_scikit_learns():
 )
 def test_the_elastic_net_reaches_the_optimum_of_each_loss(loss, outputs, targets):
     wide, targets = np.column_stack([X, RANDOM.normal(size=(120, 300))]), np.column_stack(targets).astype(float)
-    third = list(elastic_net_path(loss, wide, targets, outputs=outputs, covariates=0))[2]
+    third = list(elastic_net_path(loss, wide, targets, np.arange(len(wide)), outputs=outputs, covariates=0))[2]
     slopes, weights = (wide.T @ measure(loss, third[0] + wide @ third[1:], targets)[1])[:, -1], third[1:, -1]
     penalties = -slopes[weights != 0] / (np.sign(weights) + weights)[weights != 0]
     assert 3 < len(penalties) < 150

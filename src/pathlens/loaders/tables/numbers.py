@@ -1,6 +1,7 @@
 """Turn a table's columns into numbers, whichever way they are spelled."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyarrow as pa
@@ -12,9 +13,11 @@ from pathlens.progress import note
 from pathlens.values.arrays import Floats
 
 _MISSING = pa.array(sorted(NO_NUMBER))
+_COMMON_GAPS = pa.array(["", "NA"])
 _POINT = r"^[+-]?((\d+|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?|\.\d+)(e[+-]?\d+)?$"
 _COMMA = r"^[+-]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)(e[+-]?\d+)?$"
 _ENOUGH = 10
+_THREAD_CELLS = 1_000_000
 
 
 def read_numbers(table: Table, columns: Sequence[int], rows: Sequence[str]) -> tuple[list[int], Floats]:
@@ -22,20 +25,23 @@ def read_numbers(table: Table, columns: Sequence[int], rows: Sequence[str]) -> t
 
     A column with text alone is passed over. Text among numbers is an error, since it may hide a shifted cell.
     """
-    values = np.full((len(columns), len(rows)), np.nan)
+    values = np.empty((len(columns), len(rows)))
     spelled, wordy = set(), set()
-    for at, index in enumerate(columns):
-        cells = table.columns[index]
-        numbers = _cast(cells)
-        if numbers is None:
-            cells = _cleaned(cells)
+
+    def convert(places: Iterable[int]) -> None:
+        for at in places:
+            cells = table.columns[columns[at]]
             numbers = _cast(cells)
-        if numbers is not None:
-            values[at] = numbers
-        elif _matches(cells, _POINT).sum() + _matches(cells, _COMMA).sum() < (len(cells) - cells.null_count) / 2:
-            wordy.add(at)
-        else:
-            spelled.add(at)
+            if numbers is None:
+                cells = _cleaned(cells)
+                numbers = _cast(cells)
+            values[at] = np.nan if numbers is None else numbers
+            if numbers is None:
+                matching = _matches(cells, _POINT).sum() + _matches(cells, _COMMA).sum()
+                (wordy if matching < (len(cells) - cells.null_count) / 2 else spelled).add(at)
+
+    with ThreadPoolExecutor(threads := min(pa.cpu_count(), 1 + values.size // _THREAD_CELLS)) as pool:
+        list(pool.map(convert, (range(first, len(columns), threads) for first in range(threads))))
     numeric = [at for at in range(len(columns)) if at not in wordy]
     highest, lowest = np.fmax.reduce(values, None, initial=0), np.fmin.reduce(values, None, initial=0)
     # With points between thousands, 1.234 is read above as a small number, and nothing as more than 999.
@@ -56,7 +62,7 @@ def read_numbers(table: Table, columns: Sequence[int], rows: Sequence[str]) -> t
 def _cast(cells: pa.ChunkedArray) -> Floats | None:
     if cells.type == pa.string():
         # Arrow is slow to refuse a column, so the common gaps go first.
-        cells = pc.if_else(pc.is_in(cells, pa.array(["", "NA"])), None, cells)
+        cells = pc.if_else(pc.is_in(cells, _COMMON_GAPS), None, cells)
     try:
         return cells.cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:

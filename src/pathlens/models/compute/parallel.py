@@ -5,13 +5,14 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
-from threading import Event
+from threading import Event, current_thread
 from typing import TypeVar
 
 from joblib import cpu_count
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+_NAME = "pathlens-core"
 
 
 @cache
@@ -22,8 +23,8 @@ def workers() -> int:
 
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
-    """One for each process, since a fork keeps no threads. Jobs must not wait for other jobs."""
-    return ThreadPoolExecutor(workers())
+    """One for each process, since a fork keeps no threads."""
+    return ThreadPoolExecutor(workers(), _NAME)
 
 
 def strips(count: int, length: int) -> list[slice]:
@@ -34,6 +35,10 @@ def strips(count: int, length: int) -> list[slice]:
 
 def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job], stop: Event | None = None) -> Iterator[Result]:
     """The results in the jobs' order. On an error or Ctrl-C, ``stop`` tells running jobs to give up."""
+    if current_thread().name.startswith(_NAME):
+        # A job does its own parts, or all jobs might wait for a free thread.
+        yield from map(work, jobs)
+        return
     pending: deque[Future[Result]] = deque()
     try:
         for job in jobs:

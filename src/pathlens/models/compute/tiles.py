@@ -39,7 +39,7 @@ def prefetch(typer: Any, array: Any, index: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         element = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
-        for offset in range(0, array.dtype.size, CACHE_LINE):
+        for offset in range(0, context.get_abi_sizeof(element.type.pointee), CACHE_LINE):
             _prefetch(builder, builder.gep(builder.bitcast(element, cgutils.voidptr_t), [cgutils.intp_t(offset)]))
 
     return types.none(array, types.intp), emit

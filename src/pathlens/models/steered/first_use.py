@@ -25,5 +25,5 @@ def compile_kernels() -> None:
     weights = learner.fit(x[None], [Job(0, rows[:6], rows[6:], targets, np.zeros((1, 2)), (0,))])[0]
     learner.outputs(weights, x)
     next(learner.explain(weights, x, x))
-    next(elastic_net_path(Loss.SOFTMAX, x, targets, outputs=2, covariates=0))
+    next(elastic_net_path(Loss.SOFTMAX, x, targets, rows, outputs=2, covariates=0))
     forest(x, rows[:6], targets[:6, :1], rows[6:], 0)

@@ -28,8 +28,11 @@ class Guidance:
     def over(self, network: Network) -> "Guidance":
         """For the same pathways with other members, which must then account for the evidence afresh."""
         membership = self.membership.over(network)
-        accounts = [[membership.account(each.input_z, each.input_changes) for each in view] for view in self.accounts]
-        return replace(self, membership=membership, accounts=accounts)
+
+        def afresh(view: Sequence[Account]) -> list[Account]:
+            return [membership.account(each.input_z, each.input_changes) for each in view]
+
+        return replace(self, membership=membership, accounts=list(in_threads(afresh, self.accounts)))
 
     def routes(self) -> Floats:
         """``[view, channel, edge]``."""

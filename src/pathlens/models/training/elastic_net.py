@@ -6,7 +6,7 @@ import numpy as np
 
 from pathlens.models.compute.jit import inner, kernel
 from pathlens.models.training.objective import Loss, loss_and_gradient, measure
-from pathlens.values.arrays import Bools, Floats
+from pathlens.values.arrays import Bools, Floats, Ints
 
 _LASSO = 0.5
 """The share of the penalty that is on absolute values."""
@@ -58,23 +58,40 @@ def _descend(
             break
 
 
-def elastic_net_path(loss: Loss, x: Floats, targets: Floats, *, outputs: int, covariates: int) -> Iterator[Floats]:
-    """Coefficients ``[1 + feature, output]`` for ever weaker penalties. The last ``covariates`` are nearly free."""
-    coefficients, fitted = np.zeros((1 + x.shape[1], outputs)), np.zeros((len(x), outputs))
+@kernel
+def _add_slopes(x: Floats, rows: Ints, gradients: Floats, slopes: Floats) -> None:
+    """``slopes[output, feature] += gradients.T @ x[rows]``, with no copy of the rows."""
+    for at in range(len(rows)):
+        values = x[rows[at]]
+        for output in range(len(slopes)):
+            own, factor = slopes[output], gradients[at, output]
+            for feature in range(len(own)):
+                own[feature] += factor * values[feature]
+
+
+def elastic_net_path(
+    loss: Loss, x: Floats, targets: Floats, rows: Ints, *, outputs: int, covariates: int
+) -> Iterator[Floats]:
+    """Coefficients ``[1 + feature, output]`` for ever weaker penalties, on those rows.
+
+    The last ``covariates`` are nearly free.
+    """
+    coefficients, fitted, targets = np.zeros((1 + x.shape[1], outputs)), np.zeros((len(rows), outputs)), targets[rows]
     is_free = np.ones(len(coefficients), bool)
     is_free[1 : len(is_free) - covariates] = False
 
     def improve(kept: Bools, penalty: float) -> Floats:
         """Those coefficients; it gives how much each measurement that is still out would gain."""
-        columns, own = np.vstack([np.ones(len(x)), x[:, kept[1:]].T]), coefficients[kept]
+        columns, own = np.vstack([np.ones(len(rows)), x[np.ix_(rows, kept[1:])].T]), coefficients[kept]
         lasso, ridge = (np.where(is_free[kept], free, penalty * share) for free, share in shares)
         ridge[0] /= 100
         _descend(int(loss), np.ascontiguousarray(columns), targets, lasso, ridge, own, fitted)
         coefficients[kept] = own
-        slopes = np.abs(x.T @ measure(loss, fitted, targets)[1].astype(x.dtype)).max(1)
-        return np.where(is_free | coefficients.any(1), 0, np.append(0, slopes))
+        slopes = np.zeros((1 if outputs == 2 else outputs, x.shape[1]), x.dtype)  # Two classes' are opposite.
+        _add_slopes(x, rows, measure(loss, fitted, targets)[1].astype(x.dtype), slopes)
+        return np.where(is_free | coefficients.any(1), 0, np.append(0, np.abs(slopes).max(0)))
 
-    shares = (0, _LASSO), (1 / len(x), 1 - _LASSO)
+    shares = (0, _LASSO), (1 / len(rows), 1 - _LASSO)
     slopes = improve(is_free, 0)
     for penalty in slopes.max() / _LASSO * _STEPS:
         for _ in range(5):

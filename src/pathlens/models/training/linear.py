@@ -37,44 +37,54 @@ def apply_linear(coefficients: Floats, x: Floats) -> Floats:
     return coefficients[0] + x @ coefficients[1:]
 
 
-def ridge_path(loss: Loss, x: Floats, targets: Floats, *, outputs: int, covariates: int) -> Iterator[Floats]:
-    """Coefficients for ever weaker penalties. The last ``covariates`` are only lightly penalised."""
+def ridge_path(
+    loss: Loss, x: Floats, targets: Floats, rows: Ints, *, outputs: int, covariates: int
+) -> Iterator[Floats]:
+    """Coefficients for ever weaker penalties, on those rows. The last ``covariates`` are only lightly penalised."""
+    x, targets = x[rows], targets[rows]
     for penalty in _PENALTIES:
         penalties = np.concatenate([np.full(x.shape[1] - covariates, penalty), np.full(covariates, 1 / len(x))])
         yield fit_linear(loss, x, targets, outputs, penalties)
 
 
-def in_own_span(x: Floats, new: Floats, covariates: int) -> tuple[Floats, Floats]:
-    """Both, turned into the span of the samples of ``x``. A ridge's solution lies there, and they are usually few."""
-    inputs = x.shape[1] - covariates
-    measured = x[:, :inputs]
-    wide = len(x) < inputs
-    sizes, vectors = np.linalg.eigh((measured @ measured.T if wide else measured.T @ measured).astype(np.float64))
+def in_own_span(x: Floats, rows: Ints, covariates: int) -> Floats:
+    """All samples, turned into the span of some. A ridge's solution lies there, and they are usually few."""
+    measured, clinical = np.split(x, [x.shape[1] - covariates], axis=1)
+    wide = len(rows) < measured.shape[1]
+    products = (measured @ measured.T)[:, rows] if wide else (own := measured[rows]).T @ own
+    sizes, vectors = np.linalg.eigh(products[rows] if wide else products)
     kept = sizes > 1e-7 * sizes.max()
-    sizes, vectors = np.sqrt(sizes[kept]), vectors[:, kept]
-    if wide:
-        turned = vectors * sizes, (new[:, :inputs] @ measured.T) @ (vectors / sizes)
-    else:
-        turned = measured @ vectors, new[:, :inputs] @ vectors
-    return np.column_stack([turned[0], x[:, inputs:]]), np.column_stack([turned[1], new[:, inputs:]])
+    sizes, vectors = np.sqrt(sizes[kept], dtype=float), vectors[:, kept]
+    if not wide:
+        return np.column_stack([measured @ vectors, clinical]).astype(float)
+    turned, others = np.empty((len(x), len(sizes))), np.setdiff1d(np.arange(len(x)), rows)
+    turned[rows], turned[others] = vectors * sizes, products[others] @ (vectors / sizes)
+    return np.column_stack([turned, clinical])
+
+
+def apply_to_rows(coefficients: Floats, x: Floats, rows: Ints) -> Floats:
+    """`apply_linear`, which reads only the columns that count."""
+    used = np.flatnonzero(coefficients[1:].any(1))
+    return apply_linear(coefficients[np.append(0, 1 + used)], x[np.ix_(rows, used)])
 
 
 def best_on_path(
     loss: Loss,
-    path: Callable[[Floats, Floats], Iterator[Floats]],
+    path: Callable[[Floats, Floats, Ints], Iterator[Floats]],
     x: Floats,
     targets: Floats,
+    rows: Ints,
     strata: Ints,
     groups: Ints,
 ) -> Floats:
-    """The coefficients at the penalty that cross-validation within ``x`` chooses."""
-    folds = assign_folds(strata, groups, min(3, len(set(groups))), (0,))
-    left_out = [folds == fold for fold in np.unique(folds)] if folds.any() else []
+    """The coefficients on those rows, at the penalty that cross-validation within them chooses."""
+    folds = assign_folds(strata[rows], groups[rows], min(3, len(set(groups[rows]))), (0,))
+    parts = [(rows[folds != fold], rows[folds == fold]) for fold in np.unique(folds)] if folds.any() else []
     best, least = 0, np.inf
-    for step, fitted in enumerate(zip(*(path(x[~out], targets[~out]) for out in left_out), strict=True)):
-        pairs = zip(fitted, left_out, strict=True)
-        error = sum(measure(loss, apply_linear(each, x[out]), targets[out])[0] for each, out in pairs)
+    for step, fitted in enumerate(zip(*(path(x, targets, own) for own, _ in parts), strict=True)):
+        pairs = zip(fitted, parts, strict=True)
+        error = sum(measure(loss, apply_to_rows(each, x, out), targets[out])[0] for each, (_, out) in pairs)
         if error > least + 0.01:
             break
         best, least = (step, error) if error < least else (best, least)
-    return next(islice(path(x, targets), best, None))
+    return next(islice(path(x, targets, rows), best, None))

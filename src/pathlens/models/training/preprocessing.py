@@ -1,6 +1,6 @@
 """From measurements to a network's inputs. All that is fitted here is fitted on training samples."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -25,8 +25,18 @@ PAPER_MINIMUM = 3
 _TAIL = 3.0
 
 
-def _some_rows(values: Floats) -> Floats:
-    return values[:: max(1, values.size // 1_000_000)]
+def _some_rows(values: Floats, samples: Ints | None = None) -> Floats:
+    size = values.size if samples is None else len(values) * len(samples)
+    return _of_samples(values[:: max(1, size // 1_000_000)], samples)
+
+
+def _of_samples(values: Floats, samples: Ints | None) -> Floats:
+    return values if samples is None else np.ascontiguousarray(values).take(samples, 1)
+
+
+def in_strips(values: Floats, samples: Ints | None = None) -> Iterator[tuple[slice, Floats]]:
+    """``values[:, samples]``, a few rows at a time. A copy of them all would be as large as the matrix."""
+    return ((rows, _of_samples(values[rows], samples)) for rows in strips(*values.shape))
 
 
 def looks_linear(values: Floats) -> bool:
@@ -106,8 +116,8 @@ def logged(fitted: Preprocessing, values: Floats, shifts: Floats | None = None) 
 def logged_in_strips(fitted: Preprocessing, values: Floats, shifts: Floats) -> Floats:
     """`logged` in single precision, with no large temporaries."""
     logs = np.empty(values.shape, np.float32)
-    for rows in strips(*values.shape):
-        logs[rows] = logged(fitted, values[rows], shifts)
+    for rows, own in in_strips(values):
+        logs[rows] = logged(fitted, own, shifts)
     return logs
 
 
@@ -122,14 +132,10 @@ def plain_logs(values: Floats, scale: str) -> Floats:
 
 def prepare(fitted: Preprocessing, values: Floats) -> Floats:
     """Inputs ``[sample, feature]`` from ``values[feature, sample]``. Each sample's depend on it alone."""
-    x = np.empty(values.shape[::-1], np.float32)
     if NORMALISATIONS[fitted.normalisation] == "range":
-        x[:] = _in_range(values).T
-        return x
-    for samples in strips(len(x), len(values)):
-        clipped = _soft_clipped(_filled(logged(fitted, values[:, samples]), fitted.fill), fitted.middle, fitted.reach)
-        x[samples] = (clipped - fitted.centre) * fitted.weight
-    return x
+        return _in_range(values).T.astype(np.float32, order="C")
+    clipped = _soft_clipped(_filled(logged(fitted, values), fitted.fill), fitted.middle, fitted.reach)
+    return ((clipped - fitted.centre) * fitted.weight).astype(np.float32, order="C")
 
 
 def distances(fitted: Preprocessing, values: Floats, *, normalised: bool) -> Floats:
@@ -139,22 +145,25 @@ def distances(fitted: Preprocessing, values: Floats, *, normalised: bool) -> Flo
     return np.nan_to_num(column_medians(gaps.T), nan=np.inf)
 
 
-def fit_normalisation(values: Floats, scale: str, settings: Settings) -> tuple[Preprocessing, Floats]:
-    """What `logged` needs, fitted on training samples ``values[feature, sample]``; and their shifts."""
-    linear, chosen, paper = is_linear(values, scale), settings.normalisation, settings.preparation == "paper"
-    counts, none = linear and not paper and chosen in ("auto", "none") and looks_like_counts(values), np.empty(0)
+def fit_normalisation(
+    values: Floats, scale: str, settings: Settings, samples: Ints | None = None
+) -> tuple[Preprocessing, Floats]:
+    """What `logged` needs, fitted on the training ``samples`` of ``values[feature, sample]``; and their shifts."""
+    some, samples = _some_rows(values, samples), np.arange(values.shape[1]) if samples is None else samples
+    linear, chosen, paper = is_linear(some, scale), settings.normalisation, settings.preparation == "paper"
+    counts, none = linear and not paper and chosen in ("auto", "none") and looks_like_counts(some), np.empty(0)
     fitted = Preprocessing(linear, 0, 0.0, none, none, none, none, none, counts=counts)
     if chosen == "auto" and paper:
-        chosen = "median" if linear and _whole_share(_some_rows(values)) > 0.9 else "none"
+        chosen = "median" if linear and _whole_share(some) > 0.9 else "none"
     if chosen == "auto" and len(values) >= LEAST_ROWS:
-        logs = (_logged(values[rows], linear) for rows in strips(*values.shape))
+        logs = (_logged(own, linear) for _, own in in_strips(values, samples))
         sums, seen = np.concatenate([(np.nansum(each, 1), np.isfinite(each).sum(1)) for each in logs], axis=1)
         anchors = choose_anchors(sums / np.maximum(seen, 1), seen)
-        reference, sd = fit_reference(_logged(values[anchors], linear))
+        reference, sd = fit_reference(_logged(_of_samples(values[anchors], samples), linear))
         fitted = replace(fitted, normalisation=3, anchors=anchors, reference=reference, reference_sd=sd)
     elif chosen != "auto":
         fitted = replace(fitted, normalisation=NORMALISATIONS.index(chosen))
-    shifts = np.concatenate([shifts_of(fitted, values[:, samples]) for samples in strips(*values.shape[::-1])])
+    shifts = np.concatenate([shifts_of(fitted, values[:, few]) for few in strips(*values.shape[::-1])])[samples]
     if counts:
         # Counts are thinned to the shallowest sample, unless that one lies far below the rest.
         return replace(fitted, level=float(max(shifts.min(), np.quantile(shifts, 0.1) - 1))), shifts
@@ -162,10 +171,12 @@ def fit_normalisation(values: Floats, scale: str, settings: Settings) -> tuple[P
     return replace(fitted, level=level), shifts - level
 
 
-def fit_preprocessing(values: Floats, scale: str, settings: Settings, labels: Ints | None = None) -> Preprocessing:
-    """Fit on training samples, ``values[feature, sample]``. Only the BINN paper's filter reads their ``labels``."""
-    fitted, shifts = fit_normalisation(values, scale, settings)
-    parts = [_fit_rows(logged(fitted, values[rows], shifts), settings, labels) for rows in strips(*values.shape)]
+def fit_preprocessing(
+    values: Floats, scale: str, settings: Settings, labels: Ints | None = None, samples: Ints | None = None
+) -> Preprocessing:
+    """Fit on the training ``samples`` of ``values[feature, sample]``. Only the BINN paper's filter reads ``labels``."""
+    fitted, shifts = fit_normalisation(values, scale, settings, samples)
+    parts = [_fit_rows(logged(fitted, own, shifts), settings, labels) for _, own in in_strips(values, samples)]
     fill, middle, reach, centre, weight = np.concatenate(parts, axis=1)
     if (settings.model, settings.preparation, settings.normalisation) == ("pathgnn", "paper", "auto"):
         fitted = replace(fitted, normalisation=NORMALISATIONS.index("range"))
@@ -212,20 +223,22 @@ def _differs(column: Floats, labels: Ints) -> bool:
 
 
 def fit_blocks(
-    values: Floats, blocks: Ints, scales: Sequence[str], settings: Settings, labels: Ints | None = None
+    values: Floats, samples: Ints, blocks: Ints, scales: Sequence[str], settings: Settings, labels: Ints | None = None
 ) -> tuple[Preprocessing, ...]:
     """Each matrix is prepared by itself, and the covariates last. ``blocks`` give each row's place in the result."""
     matrices = [
-        fit_preprocessing(values[rows_of(blocks, block)], scale, settings, labels) for block, scale in enumerate(scales)
+        fit_preprocessing(values[rows_of(blocks, block)], scale, settings, labels, samples)
+        for block, scale in enumerate(scales)
     ]
-    return (*matrices, _fit_clinical(values[blocks == CLINICAL], settings, labels))
+    return (*matrices, _fit_clinical(_of_samples(values[blocks == CLINICAL], samples), settings, labels))
 
 
-def prepare_blocks(fitted: Sequence[Preprocessing], blocks: Ints, values: Floats) -> Floats:
-    x = np.empty(values.shape[::-1], np.float32)
+def prepare_blocks(fitted: Sequence[Preprocessing], blocks: Ints, values: Floats, out: Floats | None = None) -> Floats:
+    x = np.empty(values.shape[::-1], np.float32) if out is None else out
     for block in np.unique(blocks):
         rows = rows_of(blocks, block)
-        x[:, rows] = prepare(fitted[block], values[rows])
+        for samples in strips(*x.shape):
+            x[samples, rows] = prepare(fitted[block], values[rows, samples])
     return x
 
 
@@ -262,10 +275,16 @@ def _in_range(values: Floats) -> Floats:
 
 
 def _filled(logs: Floats, fill: Floats) -> Floats:
-    return np.where(np.isnan(logs.T), fill, logs.T)
+    gaps = np.isnan(logs.T)
+    return np.where(gaps, fill, logs.T) if gaps.any() else logs.T
 
 
 def _soft_clipped(x: Floats, middle: Floats, reach: Floats) -> Floats:
     """Bend values smoothly toward ``reach`` from the middle; a reach of 0 leaves a feature as it is."""
-    bent = middle + reach * np.tanh((x - middle) / np.where(reach > 0, reach, 1))
-    return np.where(reach > 0, bent, x)
+    bent = x - middle
+    bent /= np.where(reach > 0, reach, 1)
+    np.tanh(bent, out=bent)
+    bent *= reach
+    bent += middle
+    bent[:, reach <= 0] = x[:, reach <= 0]
+    return bent

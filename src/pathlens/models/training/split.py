@@ -122,8 +122,8 @@ class Split(Folds):
     def _prepare(self, fold: int) -> tuple[Preprocessing, ...]:
         samples, rows = self.samples, self.trains[fold]
         labels = samples.strata[rows] if samples.outcome.kind == "classes" else None
-        fitted = fit_blocks(samples.values.take(rows, 1), samples.blocks, samples.scales, self.settings, labels)
-        self.views[fold] = prepare_blocks(fitted, samples.blocks, samples.values)
+        fitted = fit_blocks(samples.values, rows, samples.blocks, samples.scales, self.settings, labels)
+        prepare_blocks(fitted, samples.blocks, samples.values, self.views[fold])
         return fitted
 
     def clinical(self, fold: int) -> Floats:

@@ -13,7 +13,14 @@ from threadpoolctl import threadpool_limits
 from pathlens.errors import InputError
 from pathlens.models.compute.parallel import in_threads
 from pathlens.models.training.elastic_net import elastic_net_path
-from pathlens.models.training.linear import apply_linear, best_on_path, fit_linear, in_own_span, ridge_path
+from pathlens.models.training.linear import (
+    apply_linear,
+    apply_to_rows,
+    best_on_path,
+    fit_linear,
+    in_own_span,
+    ridge_path,
+)
 from pathlens.models.training.objective import Loss, predictions, residuals
 from pathlens.models.training.preprocessing import CLINICAL, observed
 from pathlens.models.training.split import Split
@@ -32,16 +39,15 @@ def check_boosters() -> None:
         )
 
 
-def _penalised(path: Any, split: Split, fold: int, x: Floats, new: Floats, covariates: int) -> Floats:
+def _penalised(path: Any, split: Split, fold: int, x: Floats, covariates: int) -> Floats:
     samples, rows = split.samples, split.trains[fold]
     own = partial(path, split.loss, outputs=samples.outputs, covariates=covariates)
-    best = best_on_path(split.loss, own, x, split.targets(fold)[rows], samples.strata[rows], samples.groups[rows])
-    return predictions(split.loss, apply_linear(best, new))
+    best = best_on_path(split.loss, own, x, split.targets(fold), rows, samples.strata, samples.groups)
+    return predictions(split.loss, apply_to_rows(best, x, split.left_out[fold]))
 
 
 def ridge_on(split: Split, fold: int, x: Floats, covariates: int) -> Floats:
-    turned = in_own_span(x[split.trains[fold]], x[split.left_out[fold]], covariates)
-    return _penalised(ridge_path, split, fold, *turned, covariates)
+    return _penalised(ridge_path, split, fold, in_own_span(x, split.trains[fold], covariates), covariates)
 
 
 def _ridge(split: Split, fold: int) -> Floats:
@@ -49,8 +55,7 @@ def _ridge(split: Split, fold: int) -> Floats:
 
 
 def _elastic_net(split: Split, fold: int) -> Floats:
-    x, new = (split.views[fold][rows] for rows in (split.trains[fold], split.left_out[fold]))
-    return _penalised(elastic_net_path, split, fold, x, new, split.samples.covariates)
+    return _penalised(elastic_net_path, split, fold, split.views[fold], split.samples.covariates)
 
 
 def _gaps(split: Split, fold: int) -> Floats:

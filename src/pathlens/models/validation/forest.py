@@ -3,11 +3,17 @@
 Features are cut into quantile bins, so a split needs no sorting. scikit-learn's forest would take most of a run's time.
 """
 
+from typing import Any
+
 import numpy as np
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from pathlens.models.binn.epoch import random_bits
-from pathlens.models.compute.jit import inner, kernel
+from pathlens.models.compute.jit import inline, inner, kernel
+from pathlens.models.compute.lanes import LaneArray, add_to, lane_array, load, scalars, store, total
 from pathlens.models.compute.parallel import strips
+from pathlens.models.compute.tiles import prefetch
 from pathlens.values.arrays import Floats, Ints
 
 TREES = 200
@@ -22,29 +28,36 @@ def _bin(x: Floats, cuts: Floats, bins: Ints) -> None:
                 bins[feature, sample] += x[feature, sample] > cut
 
 
-@inner
-def _best_cut(bins: Ints, rows: Ints, weighted: Floats, total: Floats, sums: Floats) -> tuple[float, int]:
-    """The gain in squared error of one feature's best cut, and the last bin below it. Column 0 counts the samples."""
-    columns, low, high = weighted.shape[1], _BINS, 0
+@intrinsic
+def _lowest_bit(typer: Any, bits: Any) -> Any:
+    """``_lowest_bit(bits)``: its place."""
+    return bits(bits), lambda context, builder, signature, args: builder.cttz(args[0], cgutils.false_bit)
+
+
+@inline
+def _best_cut(
+    bins: Ints, coming: Ints, rows: Ints, weighted: LaneArray, whole: LaneArray, sums: LaneArray
+) -> tuple[float, int]:
+    """The gain in squared error of one feature's best cut, and the last bin below it. The next one is ``coming``."""
+    filled = 0
     for row in rows:
+        prefetch(coming, row)
         at = int(np.int64(bins[row]))
-        low, high = min(low, at), max(high, at)
-        for column in range(columns):
-            sums[at, column] += weighted[row, column]
-    best, cut, last = 0.0, -1, low
-    for at in range(low + 1, high + 1):
-        if sums[at, 0]:
-            share, gain = sums[last, 0] / total[0], 0.0
-            for column in range(1, columns):
-                gain += (sums[last, column] - share * total[column]) ** 2
-            if (gain := gain / (share * (1 - share))) > best:
-                best, cut = gain, (last + at - 1) // 2
-            for column in range(columns):
-                sums[at, column] += sums[last, column]
-                sums[last, column] = 0
-            last = at
-    for column in range(columns):
-        sums[last, column] = 0
+        filled |= 1 << at
+        add_to(sums, at, load(weighted, row))
+    best, cut, last = 0.0, -1, _lowest_bit(filled)
+    while filled & (filled - 1):
+        filled &= filled - 1
+        at, below = _lowest_bit(filled), load(sums, last)
+        share = sums[last].lanes[0] / whole[0].lanes[0]
+        excess = below - share * load(whole, 0)
+        gain = total(excess * excess) / (share * (1 - share))
+        if gain > best:
+            best, cut = gain, (last + at - 1) // 2
+        add_to(sums, at, below)
+        store(sums, last, 0.0)
+        last = at
+    store(sums, last, 0.0)
     return best, cut
 
 
@@ -59,29 +72,32 @@ def _partition(bins: Ints, cut: int, rows: Ints) -> int:
 
 
 @kernel
-def _add_tree(bins: Ints, weighted: Floats, rows: Ints, new: Ints, key: int, predicted: Floats) -> None:
-    """Grow it on ``rows``, but only where some of the ``new`` samples arrive, and add its leaves to theirs."""
-    total, sums = np.empty(weighted.shape[1]), np.zeros((_BINS, weighted.shape[1]))
-    pending, draws = [(0, len(rows), 0, len(new))], 0
+def _add_tree(
+    bins: Ints, weighted: LaneArray, rows: Ints, new: Ints, key: int, sums: LaneArray, predicted: LaneArray
+) -> None:
+    """Grow it on ``rows``, but only where some of the ``new`` samples arrive, and add its leaves to theirs.
+
+    Lane 0 counts the samples. ``sums`` has zeros for each bin, and room for the whole node.
+    """
+    pending, draws, whole = [(0, len(rows), 0, len(new))], 1, sums[_BINS:]
     while pending:
         first, last, first_new, last_new = pending.pop()
-        own, arrived, is_pure = rows[first:last], new[first_new:last_new], True
-        total[:] = 0
+        own, arrived, spread = rows[first:last], new[first_new:last_new], 0.0
+        store(whole, 0, 0.0)
         for row in own:
-            for column in range(len(total)):
-                total[column] += weighted[row, column]
-                is_pure &= weighted[row, column] / weighted[row, 0] == weighted[own[0], column] / weighted[own[0], 0]
-        best, feature, cut = 1e-12, -1, -1
-        for _ in range(0 if is_pure else int(np.sqrt(len(bins)))):
+            add_to(whole, 0, load(weighted, row))
+            apart = load(weighted, row) / weighted[row].lanes[0] - load(weighted, own[0]) / weighted[own[0]].lanes[0]
+            spread += total(apart * apart)
+        best, feature, cut, coming = 1e-12, -1, -1, random_bits(key, draws) % len(bins)
+        for _ in range(int(np.sqrt(len(bins))) if spread else 0):
             draws += 1
-            tried = random_bits(key, draws) % len(bins)
-            gain, place = _best_cut(bins[tried], own, weighted, total, sums)
+            tried, coming = coming, random_bits(key, draws) % len(bins)
+            gain, place = _best_cut(bins[tried], bins[coming], own, weighted, whole, sums)
             if gain > best:
                 best, feature, cut = gain, tried, place
         if feature < 0:
             for row in arrived:
-                for column in range(1, len(total)):
-                    predicted[row, column - 1] += total[column] / total[0]
+                add_to(predicted, row, load(whole, 0) / whole[0].lanes[0])
             continue
         middle, middle_new = (
             first + _partition(bins[feature], cut, own),
@@ -100,8 +116,10 @@ def forest(x: Floats, rows: Ints, y: Floats, new: Ints, seed: int) -> Floats:
         values = np.ascontiguousarray(x[:, features].T)
         ordered = np.sort(values[:, rows])
         _bin(values, np.ascontiguousarray((ordered[:, above - 1] + ordered[:, above]) / 2), bins[features])
-    weighted, predicted = np.zeros((len(x), 1 + y.shape[1])), np.zeros((len(x), y.shape[1]))
+    width = max(8, 1 << y.shape[1].bit_length())  # Each width is compiled apart.
+    weighted, sums, predicted = (lane_array(size, width, float) for size in (len(x), _BINS + 1, len(x)))
+    counted = np.column_stack([np.ones(len(y)), y])
     for counts in random.multinomial(len(rows), np.full(len(rows), 1 / len(rows)), TREES):
-        weighted[rows, 0], weighted[rows, 1:] = counts, counts[:, None] * y
-        _add_tree(bins, weighted, rows[counts > 0], new.copy(), random.integers(1 << 62), predicted)
-    return predicted[new] / TREES
+        scalars(weighted)[rows, : counted.shape[1]] = counts[:, None] * counted
+        _add_tree(bins, weighted, rows[counts > 0], new.copy(), random.integers(1 << 62), sums, predicted)
+    return scalars(predicted)[new, 1 : counted.shape[1]] / TREES

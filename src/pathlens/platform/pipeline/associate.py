@@ -12,8 +12,9 @@ from pathlens.models.training.preprocessing import (
     NORMALISATIONS,
     detected as detected_in,
     fit_normalisation,
+    in_strips,
     log_counts,
-    logged_in_strips,
+    logged,
 )
 from pathlens.platform.pipeline.design import Plan
 from pathlens.platform.pipeline.inputs import scale_of
@@ -50,7 +51,7 @@ def associate(plan: Plan) -> Associations:
         normalisations.append(fitted)
         with task("Testing every row"):
             parts.append(_test(plan, measured, samples, settings.permutations))
-        seen.append(matrix.values[:, samples] > 0 if fitted.linear else ~np.isnan(measured.logs))
+        seen.append((matrix.values > 0)[:, samples] if fitted.linear else ~np.isnan(measured.logs))
     tests = [Tests.joined(each) for each in zip(*parts, strict=True)]
     q = calibrated_q([each.z for each in tests], [each.draws for each in tests], sum(each.tests for each in tests))
     classes = {f"detected:{name}": outcome.values[samples] == at for at, name in enumerate(outcome.classes)}
@@ -67,14 +68,16 @@ def associate_within(plan: Plan, samples: Ints) -> list[Tests]:
 
 
 def _measure(plan: Plan, matrix: Matrix, samples: Ints) -> tuple[Preprocessing, Measurements]:
-    values = matrix.values if len(samples) == len(matrix.samples) else matrix.values.take(samples, 1)
-    fitted, shifts = fit_normalisation(values, scale_of(matrix, plan.study.settings), plan.study.settings)
-    logs = logged_in_strips(fitted, values, shifts)
-    # Normalising a row that never varies would make it vary.
-    logs[values.min(1) == values.max(1)] = np.nan
-    return fitted, Measurements(
-        logs, shifts, np.where(np.isnan(logs), logs, log_counts(values)) if fitted.counts else None
-    )
+    settings = plan.study.settings
+    fitted, shifts = fit_normalisation(matrix.values, scale_of(matrix, settings), settings, samples)
+    logs = np.empty((len(matrix.values), len(samples)), np.float32)
+    counts = np.empty_like(logs) if fitted.counts else None
+    for rows, values in in_strips(matrix.values, samples):
+        # Normalising a row that never varies would make it vary.
+        logs[rows] = np.where((values.min(1) == values.max(1))[:, None], np.nan, logged(fitted, values, shifts))
+        if counts is not None:
+            counts[rows] = np.where(np.isnan(logs[rows]), np.nan, log_counts(values))
+    return fitted, Measurements(logs, shifts, counts)
 
 
 def _test(plan: Plan, measured: Measurements, samples: Ints, draws: int) -> list[Tests]:

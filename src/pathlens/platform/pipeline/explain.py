@@ -8,7 +8,7 @@ from pathlens.progress import task
 
 def explain(learnt: Learnt) -> Explained:
     learner, split, fitted = learnt.learner, learnt.split, learnt.fitted
-    x = fitted.inputs[split.trains[-1]]
+    x = fitted.inputs if len(rows := split.trains[-1]) == len(fitted.inputs) else fitted.inputs[rows]
     with task("Explaining the final ensemble", len(x)) as advance:
         blocks = learner.explain(fitted.weights, x, fitted.inputs[fitted.background])
         return summarise(learner.network, blocks, contrasts(split), split.settings.adjustment, advance)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from pathlens.errors import InputError, listing
 from pathlens.loaders.genes.identifiers import why_unmatched
+from pathlens.models.compute.parallel import strips
 from pathlens.models.training.preprocessing import (
     CLINICAL,
     PAPER_MINIMUM,
@@ -95,7 +96,8 @@ def samples_of(cohort: Cohort, rows: Rows, network: Network, settings: Settings)
         here = np.flatnonzero(blocks == block)
         if not len(here):
             raise InputError(f"No row of {matrix.origin} reaches a pathway. Check its identifiers, or leave it out.")
-        values[here] = matrix.values[chosen[here] - firsts[block]]
+        for few in strips(len(here), values.shape[1]):
+            values[here[few]] = matrix.values[chosen[here[few]] - firsts[block]]
     blocks = np.append(blocks, np.full(len(cohort.clinical), CLINICAL))
     return Samples(
         values, blocks, tuple(scale_of(matrix, settings) for matrix in cohort.matrices), cohort.outcome, cohort.groups

@@ -6,12 +6,14 @@ from functools import cache
 
 import numpy as np
 
+from pathlens.models.compute.parallel import in_threads
+from pathlens.models.statistics.pathways import Account
 from pathlens.models.steered.guidance import Guidance
 from pathlens.models.training.calibration import calibrated, fit_calibration
 from pathlens.models.training.ensembles import cross_validate
 from pathlens.models.training.learner import Learner
 from pathlens.models.training.objective import Loss
-from pathlens.models.training.split import Samples, Split
+from pathlens.models.training.split import Folds, Samples, Split
 from pathlens.platform.pipeline.associate import associate_within
 from pathlens.platform.pipeline.build import Built
 from pathlens.platform.pipeline.design import Plan
@@ -19,7 +21,7 @@ from pathlens.platform.pipeline.find import Findings
 from pathlens.platform.pipeline.kinds import KINDS
 from pathlens.platform.runs.panels import check_size
 from pathlens.progress import task
-from pathlens.values.arrays import Floats
+from pathlens.values.arrays import Floats, Ints
 from pathlens.values.fitted import Fitted
 
 
@@ -40,20 +42,26 @@ def prepare(
 ) -> tuple[Learner, Split, Callable[[], Guidance]]:
     """A learner and its folds. The folds' guidance is worked out when it is first asked for."""
     settings = plan.study.settings
-    split = Split(samples, settings)
+    folds = Folds(samples, settings)
+
+    def accounts_within(rows: Ints) -> list[Account]:
+        tests = (each.of_rows(built.rows) for each in associate_within(plan, rows))
+        return [findings.membership.account(each.z, each.fold_change) for each in tests]
 
     @cache
     def guidance() -> Guidance:
         accounts = []
-        with task("Weighing the evidence within each fold", split.final) as advance:
-            for rows in split.trains[:-1]:
-                tests = (each.of_rows(built.rows) for each in associate_within(plan, rows))
-                accounts.append([findings.membership.account(each.z, each.fold_change) for each in tests])
+        with task("Weighing the evidence within each fold", folds.final) as advance:
+            for each in in_threads(accounts_within, folds.trains[:-1]):
+                accounts.append(each)
                 advance(1)
         return Guidance(findings.membership, [*accounts, findings.accounts])
 
-    shape = samples.covariates, samples.outputs, split.loss, settings
-    return KINDS[settings.model].learner(built.structure, *shape, guidance), split, guidance
+    shape = samples.covariates, samples.outputs, folds.loss, settings
+    learner = KINDS[settings.model].learner(built.structure, *shape, guidance)
+    # The views come last, so that they and the folds' tests do not fill the memory together.
+    with task("Preparing each fold's inputs"):
+        return learner, Split(samples, settings), guidance
 
 
 def learn(plan: Plan, built: Built, findings: Findings) -> Learnt:

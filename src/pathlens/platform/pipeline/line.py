@@ -15,7 +15,7 @@ from pathlens.platform.pipeline.learn import learn
 from pathlens.platform.pipeline.levels import levels_of
 from pathlens.platform.pipeline.read import Training, read
 from pathlens.platform.pipeline.replicate import replicate
-from pathlens.platform.pipeline.store import store
+from pathlens.platform.pipeline.store import Record, record, store
 from pathlens.platform.pipeline.validate import validate
 from pathlens.platform.runs.run import Run
 
@@ -24,16 +24,20 @@ def train(request: Training, meanwhile: Callable[[Run], object]) -> Run:
     """``meanwhile`` gets the run as soon as its folder is there."""
     # Our own threads fill the cores; those of the BLAS would only spin beside them.
     with threadpool_limits(1, "blas"):
-        plan = design(read(request))
-        associations = associate(plan)
-        built = build(plan, associations)
-        findings = find(plan, built, associations)
-        announce(plan, findings)
-        with exactly_on(plan.study.settings.device):
-            learnt = learn(plan, built, findings)
-            explained = explain(learnt)
-            validation = validate(plan, built, findings, learnt)
-        levels = levels_of(plan, associations, built, learnt)
-        analysis = Analysis(plan, associations, built, findings, learnt, explained, levels)
-        details = describe(analysis)
-        return store(analysis, details, validation, replicate(analysis, details), meanwhile)
+        return store(_analyse(request), meanwhile)
+
+
+def _analyse(request: Training) -> Record:
+    plan = design(read(request))
+    associations = associate(plan)
+    built = build(plan, associations)
+    findings = find(plan, built, associations)
+    announce(plan, findings)
+    with exactly_on(plan.study.settings.device):
+        learnt = learn(plan, built, findings)
+        explained = explain(learnt)
+        validation = validate(plan, built, findings, learnt)
+    levels = levels_of(plan, associations, built, learnt)
+    analysis = Analysis(plan, associations, built, findings, learnt, explained, levels)
+    details = describe(analysis)
+    return record(analysis, details, validation, replicate(analysis, details))

@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from pathlens.errors import InputError
 from pathlens.loaders.cohort.join import read_cohort
@@ -65,6 +66,7 @@ def read(request: Training) -> Study:
         asked = replace(question, outcome="number" if cohort.outcome.kind == "number" else "classes")
         tested = read_cohort(*request.test, asked, reading, also=also, covariates=cohort.covariates, lenient=True)
         tested = tested.of_samples(np.flatnonzero(tested.outcome.known))
+    pa.default_memory_pool().release_unused()  # It would keep the room that the files took as text.
     stem = Path(request.matrix).name.partition(".")[0] if isinstance(request.matrix, str | PathLike) else "run"
     return Study(cohort, tested, further, stem, request.pathways, *options)
 

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -20,17 +20,25 @@ from pathlens.platform.runs.run import Run, activities_of, prediction_table
 from pathlens.platform.store.run_folder import save_run
 from pathlens.platform.store.run_store import store_run
 from pathlens.values.fitted import HeldOut, Routes
-from pathlens.values.network import SUPPORTED
+from pathlens.values.network import SUPPORTED, Network
 from pathlens.values.run import METHOD, RunInfo, layers_of
 
 
-def store(
-    analysis: Analysis,
-    details: pd.DataFrame,
-    validation: Validation,
-    replication: pd.DataFrame | None,
-    meanwhile: Callable[[Run], object],
-) -> Run:
+@dataclass(frozen=True)
+class Record:
+    """All that a run's folder holds."""
+
+    info: RunInfo
+    network: Network
+    tables: dict[str, pd.DataFrame]
+    arrays: dict[str, object]
+    name: str
+    replaces: bool
+
+
+def record(
+    analysis: Analysis, details: pd.DataFrame, validation: Validation, replication: pd.DataFrame | None
+) -> Record:
     study, built, learnt = analysis.plan.study, analysis.built, analysis.learnt
     weights, markers, structure = activity_table(analysis), marker_table(analysis), built.structure
     held_out = HeldOut(learnt.split.folds, np.array(list(validation.predicted.values())), learnt.losses)
@@ -50,7 +58,7 @@ def store(
         **{f"tests_{contrast}": each.of_rows(built.rows) for contrast, each in enumerate(analysis.associations.tests)},
         "weights": learnt.fitted.weights,
         "routes": None if learnt.learner.routes is None else Routes(learnt.learner.routes),
-        "inputs": learnt.fitted,
+        "inputs": replace(learnt.fitted, inputs=learnt.fitted.inputs.copy()),  # Or it would keep all folds' views.
         "levels": analysis.levels,
         "held_out": held_out,
         "importances": analysis.importances,
@@ -63,14 +71,15 @@ def store(
         samples = learnt.split.samples
         about = structure.network.inputs, learnt.fitted, analysis.levels, held_out, samples.outcome, samples.groups
         info = replace(info, panel=choose_panel(info, *about, study.settings.panel))
+    name = study.naming.name or f"{study.stem}-{study.cohort.outcome.name}"
+    return Record(info, structure.network, tables, arrays, name, study.naming.replace and study.naming.name is not None)
 
+
+def store(run: Record, meanwhile: Callable[[Run], object]) -> Run:
     def save(folder: Path, name: str) -> None:
-        save_run(folder, replace(info, name=name), structure.network, tables, arrays)
+        save_run(folder, replace(run.info, name=name), run.network, run.tables, run.arrays)
 
-    naming = study.naming
-    wanted = naming.name or f"{study.stem}-{study.cohort.outcome.name}"
-    replaces = naming.replace and naming.name is not None
-    return Run(store_run(wanted, save, replace=replaces, meanwhile=lambda folder: meanwhile(Run(folder))))
+    return Run(store_run(run.name, save, replace=run.replaces, meanwhile=lambda folder: meanwhile(Run(folder))))
 
 
 def _samples(analysis: Analysis, validation: Validation) -> pd.DataFrame:

@@ -105,18 +105,13 @@ def with_test_cohort(
     samples: Samples, owners: Sequence[str] | None, tested: Cohort, network: Network, source: Source, settings: Settings
 ) -> Samples:
     """The training samples, then the test cohort's. With their ``owners``, no patient may be in both."""
-    known = samples.outcome.known
-    fitted = fit_blocks(samples.values[:, known], samples.blocks, samples.scales, settings)
+    fitted = fit_blocks(samples.values, np.flatnonzero(samples.outcome.known), samples.blocks, samples.scales, settings)
     values, absent = input_values(
         network, source, fitted, samples.blocks, tested.matrices, tested.clinical, align=settings.align
     )
-    check_levels(
-        fitted,
-        samples.blocks,
-        absent,
-        tested.matrices,
-        *(prepare_blocks(fitted, samples.blocks, each) for each in (samples.values, values)),
-    )
+    if not all(each.normalisation for each in fitted[:-1]):
+        both = (prepare_blocks(fitted, samples.blocks, each) for each in (samples.values, values))
+        check_levels(fitted, samples.blocks, absent, tested.matrices, *both)
     shared = ~absent & (samples.blocks != CLINICAL)
     seen = dict(zip(fingerprints(samples.values[shared]), samples.values[shared].T, strict=True))
     twice = [

@@ -8,6 +8,7 @@ import typer
 
 from pathlens.api.cli import ask, database, explore, knowledge, learn, runs, validation
 from pathlens.errors import PathlensError
+from pathlens.platform.collection import rarely_collecting
 
 app = typer.Typer(
     help="Find the molecules and pathways that carry an outcome, and explore them as a graph.",
@@ -42,12 +43,13 @@ def options(
 
 
 def main() -> None:
-    # Searching the imported libraries for cycles again and again is a large part of a short command.
-    gc.set_threshold(50_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        app(prog_name="pathlens")
+        with rarely_collecting():
+            app(prog_name="pathlens")
     except (PathlensError, OSError, MemoryError) as error:
         print(f"Error: {str(error) or 'out of memory.'}", file=sys.stderr)
         sys.exit(1)
+    finally:
+        gc.freeze()  # Or the interpreter would search once more as it ends.

@@ -122,7 +122,7 @@ def _detection(contrast: Contrast, seen: Bools, shifts: Floats, x: Floats) -> tu
         sd = np.sqrt((fit.total + 1e-9) / np.maximum(fit.freedom, 1))[:, None]
         plain = fit.effects / sd
         # A few gaps in a small class are Poisson rather than normal, so the tail is that of the matching deviance.
-        excess = np.maximum(plain * skews * ((fit.residuals / sd) ** 3).mean(1, keepdims=True), 1e-3)
+        excess = np.maximum(plain * skews * (fit.residuals**2 * fit.residuals).mean(1, keepdims=True) / sd**3, 1e-3)
         z[part] = plain / excess * np.sqrt(2 * ((1 + excess) * np.log1p(excess) - excess))
 
     list(in_threads(fit_strip, list(_strips(np.ones(len(rows), bool), seen.shape[1] + x.shape[1]))))

@@ -27,6 +27,6 @@ def de_score(fold_change: Floats, p: Floats) -> Floats:
 
 def ward_rand_index(x: Floats, labels: Ints) -> float:
     """The share of pairs of samples that Ward's clusters of ``x[sample, feature]`` and the classes treat alike."""
-    from sklearn.metrics import rand_score
-
-    return float(rand_score(labels, fcluster(linkage(x, "ward"), len(set(labels)), "maxclust")))
+    clusters, count = fcluster(linkage(x, "ward"), len(set(labels)), "maxclust"), len(labels)
+    alike = np.count_nonzero(np.equal.outer(labels, labels) == np.equal.outer(clusters, clusters))
+    return float((alike - count) / (count * (count - 1)))

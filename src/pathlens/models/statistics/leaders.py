@@ -51,6 +51,7 @@ class _Scores:
         self._pathways_of = members.T.tocsr().astype(np.float32)
         self._sums = self._pathways_of.T @ self._says
         self.values = self._averaged(self._sums)
+        self.highest = self.values.max(1)
 
     @staticmethod
     def _averaged(sums: Floats) -> Floats:
@@ -69,6 +70,7 @@ class _Scores:
         self._sums -= taken.T @ self._says[molecules]
         touched = np.unique(taken.indices)
         self.values[touched] = self._averaged(self._sums[touched])
+        self.highest[touched] = self.values[touched].max(1)
 
 
 def choose_leaders(
@@ -88,7 +90,7 @@ def choose_leaders(
         open_, log_odds = open_ | supported, np.where(supported, -np.log(np.maximum(sizes, 1)), log_odds)
     own, leaders, waiting = scores.values.copy(), list[Leader](), supported & open_
     while open_.any() and len(leaders) < MOST_LEADERS:
-        finding, odds = bool(waiting.any()), scores.values.max(1) + log_odds
+        finding, odds = bool(waiting.any()), scores.highest + log_odds
         best = int(np.where(waiting if finding else open_, odds, -np.inf).argmax())
         inside = members.indices[members.indptr[best] : members.indptr[best + 1]]
         if not finding and odds[best] < 0:

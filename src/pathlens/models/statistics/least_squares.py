@@ -40,7 +40,7 @@ def adjusted(values: Floats, weights: Floats, basis: Floats) -> tuple[Floats, Fl
     size = basis.shape[1]
     products = (basis[:, :, None] * basis[:, None]).reshape(len(basis), size * size)
     normal = (weights @ products).reshape(len(weights), size, size)
-    inverse = np.linalg.inv(normal + _RIDGE * np.eye(size))
+    inverse = (np.reciprocal if size == 1 else np.linalg.inv)(normal + _RIDGE * np.eye(size))
     return values - (inverse @ ((weights * values) @ basis)[..., None])[..., 0] @ basis.T, inverse
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pathlens.models.compute.jit import kernel
 from pathlens.models.statistics.enrichment import WAYS
 from pathlens.models.statistics.pathways import Account, Membership
 from pathlens.values.arrays import Floats
@@ -12,6 +13,25 @@ BUDGET = 100.0
 _VARIANCES = 1 + np.array([0, 1, 4, 16, 64, 256.0])
 """Of z among molecules whose true differences are nothing, small or large."""
 _PLACES = np.linspace(0, 40, 801)
+_DENSITIES = np.exp(-(_PLACES[:, None] ** 2) / 2 * (1 / _VARIANCES - 1 / _VARIANCES[-1])) / np.sqrt(_VARIANCES)
+_ASSUMED = np.array([10, *[0.2] * (len(_VARIANCES) - 1)])
+"""Molecules of each kind, before any is seen."""
+
+
+@kernel
+def _fit_shares(counts: Floats, densities: Floats, assumed: Floats, shares: Floats) -> None:
+    """Improve the ``shares`` of a mixture by EM, for the ``counts`` at each place."""
+    for _ in range(40):
+        weights = assumed.copy()
+        for place in range(len(counts)):
+            if counts[place]:
+                density = 0.0
+                for kind in range(len(shares)):
+                    density += densities[place, kind] * shares[kind]
+                for kind in range(len(shares)):
+                    weights[kind] += counts[place] * densities[place, kind] * shares[kind] / density
+        for kind in range(len(shares)):
+            shares[kind] = weights[kind] / weights.sum()
 
 
 def budgets(z: Floats) -> Floats:
@@ -21,12 +41,9 @@ def budgets(z: Floats) -> Floats:
     """
     sizes = np.minimum(np.abs(np.nan_to_num(z)), _PLACES[-1])
     counts = np.bincount((sizes / _PLACES[1]).round().astype(int), minlength=len(_PLACES))
-    densities = np.exp(-(_PLACES[:, None] ** 2) / 2 * (1 / _VARIANCES - 1 / _VARIANCES[-1])) / np.sqrt(_VARIANCES)
-    shares, assumed = np.full(len(_VARIANCES), 1 / len(_VARIANCES)), np.array([10, *[0.2] * (len(_VARIANCES) - 1)])
-    for _ in range(40):
-        shares = shares * ((counts / (densities @ shares)) @ densities) + assumed
-        shares /= shares.sum()
-    expected = _PLACES * (densities @ (shares * (1 - 1 / _VARIANCES))) / (densities @ shares)
+    shares = np.full(len(_VARIANCES), 1 / len(_VARIANCES))
+    _fit_shares(counts, _DENSITIES, _ASSUMED, shares)
+    expected = _PLACES * (_DENSITIES @ (shares * (1 - 1 / _VARIANCES))) / (_DENSITIES @ shares)
     own = np.interp(sizes, _PLACES, expected) ** 2
     own += 1e-6 * own.max() / len(own) + 1e-300
     return own / own.sum()

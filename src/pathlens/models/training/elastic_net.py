@@ -77,15 +77,18 @@ def elastic_net_path(
     The last ``covariates`` are nearly free.
     """
     coefficients, fitted, targets = np.zeros((1 + x.shape[1], outputs)), np.zeros((len(rows), outputs)), targets[rows]
+    columns = {0: np.ones(len(rows))}  # A column is slow to pick from the rows, so it is kept.
     is_free = np.ones(len(coefficients), bool)
     is_free[1 : len(is_free) - covariates] = False
 
     def improve(kept: Bools, penalty: float) -> Floats:
         """Those coefficients; it gives how much each measurement that is still out would gain."""
-        columns, own = np.vstack([np.ones(len(rows)), x[np.ix_(rows, kept[1:])].T]), coefficients[kept]
+        places, own = np.flatnonzero(kept).tolist(), coefficients[kept]
+        new = np.array([place for place in places if place not in columns], int)
+        columns.update(zip(new.tolist(), np.ascontiguousarray(x[np.ix_(rows, new - 1)].T), strict=True))
         lasso, ridge = (np.where(is_free[kept], free, penalty * share) for free, share in shares)
         ridge[0] /= 100
-        _descend(int(loss), np.ascontiguousarray(columns), targets, lasso, ridge, own, fitted)
+        _descend(int(loss), np.array([columns[place] for place in places], float), targets, lasso, ridge, own, fitted)
         coefficients[kept] = own
         slopes = np.zeros((1 if outputs == 2 else outputs, x.shape[1]), x.dtype)  # Two classes' are opposite.
         _add_slopes(x, rows, measure(loss, fitted, targets)[1].astype(x.dtype), slopes)

@@ -65,7 +65,9 @@ def in_own_span(x: Floats, rows: Ints, covariates: int) -> Floats:
 def apply_to_rows(coefficients: Floats, x: Floats, rows: Ints) -> Floats:
     """`apply_linear`, which reads only the columns that count."""
     used = np.flatnonzero(coefficients[1:].any(1))
-    return apply_linear(coefficients[np.append(0, 1 + used)], x[np.ix_(rows, used)])
+    return apply_linear(
+        coefficients[np.append(0, 1 + used)], x[rows] if len(used) == x.shape[1] else x[np.ix_(rows, used)]
+    )
 
 
 def best_on_path(

@@ -46,13 +46,12 @@ def looks_linear(values: Floats) -> bool:
     """
     some = _some_rows(values)
     positive = some[some > 0]
-    if not len(positive):
+    if (positive > 50).sum() > np.isfinite(some).sum() / 4:
+        return True
+    if not len(positive) or (some < 0).sum() > 0.05 * len(positive):
         return False
     middle, high, highest = np.quantile(positive, [0.5, 0.99, 0.999])
-    few_negative = (some < 0).sum() <= 0.05 * len(positive)
-    return bool(
-        (positive > 50).sum() > np.isfinite(some).sum() / 4 or (few_negative and (high > 50 or highest > 100 * middle))
-    )
+    return bool(high > 50 or highest > 100 * middle)
 
 
 def is_linear(values: Floats, scale: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from threadpoolctl import threadpool_limits
 
 from pathlens.models.compute.device import exactly_on
+from pathlens.platform.collection import rarely_collecting
 from pathlens.platform.pipeline.associate import associate
 from pathlens.platform.pipeline.build import build
 from pathlens.platform.pipeline.describe import Analysis, describe
@@ -23,7 +24,7 @@ from pathlens.platform.runs.run import Run
 def train(request: Training, meanwhile: Callable[[Run], object]) -> Run:
     """``meanwhile`` gets the run as soon as its folder is there."""
     # Our own threads fill the cores; those of the BLAS would only spin beside them.
-    with threadpool_limits(1, "blas"):
+    with threadpool_limits(1, "blas"), rarely_collecting():
         return store(_analyse(request), meanwhile)
 
 

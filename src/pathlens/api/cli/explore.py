@@ -160,5 +160,4 @@ def serve(
         say(f"GraphQL: {address}/graphql")
         print_browser()
 
-    token = current().environment.token
-    server.serve(host, port, token.get_secret_value() if token else None, ready)
+    server.serve(host, port, current().environment.token, ready)

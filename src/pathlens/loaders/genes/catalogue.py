@@ -4,8 +4,6 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import pyarrow.parquet as pq
-
 GENES = Path(__file__).parents[1] / "data" / "genes.parquet"
 ORTHOLOGUES = GENES.with_name("orthologues.parquet")
 
@@ -21,9 +19,11 @@ class Gene(NamedTuple):
 
 
 @cache
-def _column(field: str, table: Path = GENES) -> list[str]:
+def column(field: str, table: Path = GENES) -> list[str]:
     """Several values in a cell are joined by ``;``."""
-    return pq.ParquetFile(table).read([field])[0].to_pylist()
+    from pyarrow.parquet import ParquetFile  # Short commands do without it.
+
+    return ParquetFile(table).read([field])[0].to_pylist()
 
 
 @cache
@@ -31,7 +31,7 @@ def index(field: str) -> dict[str, Rows]:
     """The human genes that have each upper-case value."""
     rows: dict[str, Rows] = {}
     if field in (*Gene._fields, "previous", "alias"):
-        for row, names in enumerate(_column(field)):
+        for row, names in enumerate(column(field)):
             for name in set(names.upper().split(";")) if names else ():
                 rows[name] = (*rows.get(name, ()), row)
     return rows
@@ -40,14 +40,14 @@ def index(field: str) -> dict[str, Rows]:
 @cache
 def gene(*rows: int) -> Gene:
     """The identifiers of one gene, or of the several that encode one protein."""
-    cells = (";".join([_column(field)[row] for row in rows]).split(";") for field in Gene._fields)
+    cells = (";".join([column(field)[row] for row in rows]).split(";") for field in Gene._fields)
     return Gene._make(tuple(dict.fromkeys(filter(None, values))) for values in cells)
 
 
 @cache
 def _rodent_index(field: str) -> dict[str, int]:
     """The first row with each value. The mouse's stands before the rat's."""
-    values = _column(field, ORTHOLOGUES)
+    values = column(field, ORTHOLOGUES)
     return dict(zip(map(str.upper, reversed(values)), reversed(range(len(values))), strict=True))
 
 
@@ -60,8 +60,8 @@ def orthologues(namespace: str, identifier: str) -> tuple[Rows, str]:
     )
     if row is None:
         return (), ""
-    human = _column("human", ORTHOLOGUES)[row].upper().split(";")
-    return tuple(index("symbol")[symbol][0] for symbol in human), _column("symbol", ORTHOLOGUES)[row]
+    human = column("human", ORTHOLOGUES)[row].upper().split(";")
+    return tuple(index("symbol")[symbol][0] for symbol in human), column("symbol", ORTHOLOGUES)[row]
 
 
 @cache
@@ -69,7 +69,7 @@ def rodent_identifiers() -> dict[str, set[str]]:
     """For the mouse and then the rat, the upper-case identifiers of its genes that have orthologues."""
     owned: dict[str, set[str]] = {}
     for species, *ids in zip(
-        *(_column(each, ORTHOLOGUES) for each in ("species", "symbol", "entrez", "ensembl")), strict=True
+        *(column(each, ORTHOLOGUES) for each in ("species", "symbol", "entrez", "ensembl")), strict=True
     ):
         owned.setdefault(species, set()).update(map(str.upper, ids))
     return dict(sorted(owned.items()))

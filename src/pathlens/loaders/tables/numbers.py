@@ -26,7 +26,7 @@ def read_numbers(table: Table, columns: Sequence[int], rows: Sequence[str]) -> t
     A column with text alone is passed over. Text among numbers is an error, since it may hide a shifted cell.
     """
     values = np.empty((len(columns), len(rows)))
-    spelled, wordy = set(), set()
+    spelled, wordy = set[int](), set[int]()
 
     def convert(places: Iterable[int]) -> None:
         for at in places:

@@ -50,7 +50,7 @@ def reactome(path: Path | None = None, *, species: str = HUMAN, release: str = U
     with TemporaryDirectory() as scratch:
         if path is None:
             path = Path(scratch)
-            release = download_reactome(Environment().reactome_url, path, species, _asked(release))
+            release = download_reactome(Environment.read().reactome_url, path, species, _asked(release))
         knowledge, shipped = read_reactome(path, species, release), describe_source(SNAPSHOT)
     return replace(knowledge, source=shipped) if knowledge.source.checksum == shipped.checksum else knowledge
 
@@ -68,7 +68,7 @@ def graphite(
     from pathlens.platform.store.environment import Environment
 
     if path is None:
-        return download_graphite(Environment().graphite_url, species, database, _asked(release))
+        return download_graphite(Environment.read().graphite_url, species, database, _asked(release))
     return read_graphite(path, species=species, database=database, release=release, titles=titles)
 
 

@@ -1,7 +1,7 @@
 """Store: the stages' values as a run's folder, which the workspace then writes to the graph."""
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -31,7 +31,7 @@ class Record:
     info: RunInfo
     network: Network
     tables: dict[str, pd.DataFrame]
-    arrays: dict[str, object]
+    arrays: Mapping[str, object]
     name: str
     replaces: bool
 

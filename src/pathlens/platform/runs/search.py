@@ -3,13 +3,11 @@
 from functools import cache, lru_cache
 
 import pandas as pd
-import pyarrow.parquet as pq
 
 from pathlens.cypher import nodes, search
 from pathlens.cypher.graph import Graph
 from pathlens.cypher.knowledge import Properties
-from pathlens.loaders.genes.catalogue import GENES, gene, index
-from pathlens.loaders.genes.identifiers import describe_feature
+from pathlens.loaders.genes.catalogue import column, gene, index
 from pathlens.values.network import alias_of, single_node
 from pathlens.values.node import Node
 from pathlens.values.run import RunInfo
@@ -21,7 +19,7 @@ _LEAST_PART = 4
 @cache
 def _full_names() -> list[tuple[str, str]]:
     """(symbol, name) of the genes that have one, in lower case."""
-    columns = (map(str.lower, each.to_pylist()) for each in pq.ParquetFile(GENES).read(["symbol", "name"]))
+    columns = (map(str.lower, column(field)) for field in ("symbol", "name"))
     return [(symbol, name) for symbol, name in zip(*columns, strict=True) if name]
 
 
@@ -61,6 +59,8 @@ def search_rows(rows: pd.DataFrame, text: str) -> pd.DataFrame:
 
 @lru_cache(100_000)
 def _aliases(label: str) -> tuple[str, ...]:
+    from pathlens.loaders.genes.identifiers import describe_feature  # Short commands do without it.
+
     return describe_feature(label, ()).aliases
 
 

@@ -219,7 +219,7 @@ def _unless_damaged() -> Iterator[None]:
 
 def current() -> Workspace:
     """The workspace that the environment names."""
-    return _open(Environment())
+    return _open(Environment.read())
 
 
 @cache

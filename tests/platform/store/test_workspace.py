@@ -7,7 +7,8 @@ import pytest
 
 import pathlens
 from examples import QUICK, command, command_json, cypher, planted_cohort, write_reactome
-from pathlens.cypher.runs import delete_run, write_run
+from pathlens.cypher import units
+from pathlens.cypher.runs import delete_run, listed_runs, write_run
 from pathlens.errors import DatabaseError, InputError, PathlensError
 from pathlens.platform.runs.run import Run
 from pathlens.platform.store.workspace import current
@@ -40,12 +41,26 @@ def test_a_failed_write_leaves_the_graph_as_it_was(graph, planted):
     pathlens.use_run("planted")
     count = "MATCH (n) OPTIONAL MATCH (n)-[r]->() RETURN count(DISTINCT n), count(r)"
     before = cypher(count)
-    # Neo4j refuses a list of lists as a property, which it meets after the old run is set aside.
+    # Neo4j refuses a list of lists as a property, which it meets after the new units are written.
     broken = replace(planted.info, uid="other", created=(("a",), ("b",)))
     with pytest.raises(DatabaseError):
         write_run(graph, replace(planted.content, info=broken), activate=True)
     assert cypher(count) == before
     assert cypher(MARKED) == [["planted"]]
+
+
+def test_a_write_that_was_cut_short_leaves_no_trace_once_it_is_done_again(graph, planted, monkeypatch):
+    count, top = "MATCH (n) OPTIONAL MATCH (n)-[r]->() RETURN count(DISTINCT n), count(r)", pathlens.top(planted)
+    pathlens.use_run("planted")
+    before = cypher(count)
+    monkeypatch.setattr(units, "_UNITS_AT_ONCE", 70)
+    monkeypatch.setattr(units, "_EDGES_AT_ONCE", 200)
+    delete_run(graph, planted.info.uid)
+    units.write_units(graph, planted.content)
+    assert not listed_runs(graph, "planted")
+    pathlens.use_run("planted")
+    assert cypher(count) == before
+    assert pathlens.top(planted).equals(top)
 
 
 def test_a_run_is_replaced_only_when_asked(reactome):

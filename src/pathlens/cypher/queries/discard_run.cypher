@@ -1,12 +1,10 @@
-// Frees the keys of a run and its units, and sets them aside under a name that no run can have.
+// Deletes a run, and leaves a mark by which delete_discarded finds its units: they may be too many for one transaction.
 // $uid: the run's uid.
-CALL () {
-  MATCH (node:Pathlens) USING INDEX SEEK node:Pathlens(key)
-  WHERE node.key STARTS WITH $uid + '/'
-  RETURN node
-  UNION ALL
-  MATCH (node:Run:Pathlens {uid: $uid})
-  RETURN node
-}
-SET node.run = ''
-REMOVE node.key
+OPTIONAL MATCH (run:Run:Pathlens {uid: $uid})
+DETACH DELETE run
+WITH count(*) AS _
+MATCH (unit:Pathlens) USING INDEX SEEK unit:Pathlens(key)
+WHERE unit.key STARTS WITH $uid + '/'
+WITH unit LIMIT 1
+MERGE (mark:Pathlens {key: 'discarded/' + $uid})
+SET mark.uid = $uid

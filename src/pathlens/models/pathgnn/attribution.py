@@ -4,12 +4,16 @@ Both start at zero, which for standardised inputs and scores is the mean patient
 attributions are exact, and follow the routes.
 """
 
+from functools import cache
+
 import numpy as np
 import torch
 from captum.attr import IntegratedGradients
-from scipy import sparse
+from scipy import sparse, special
 from torch import Tensor
 
+from pathlens.models.pathgnn.engines import Engine
+from pathlens.models.pathgnn.geometric import Encoder
 from pathlens.models.pathgnn.module import Head, PathGnn
 from pathlens.models.pathgnn.steered import SteeredPathGnn
 from pathlens.values.arrays import Floats, Ints
@@ -20,6 +24,7 @@ _GAP = 0.005
 """A sample's gene attributions may miss the changes of its scores by this share, summed over the graphs."""
 _GENE_STEPS = (4, 8, 16, 64, 256, 1024)
 _HEAD_STEPS = 64
+_NODES_AT_ONCE = 3_200_000
 
 
 def head_multipliers(head: Head, inputs: Tensor, *, centred: bool) -> Floats:
@@ -38,35 +43,43 @@ def head_multipliers(head: Head, inputs: Tensor, *, centred: bool) -> Floats:
     return torch.stack([*slopes, -sum(slopes)] if centred else slopes, 1).detach().cpu().numpy()  # type: ignore[list-item]
 
 
-def _scores(module: PathGnn, nodes: Tensor, levels: Tensor) -> Tensor:
-    return module.engine(module.encoder, nodes, levels)[0] * module.precision
+@cache
+def _quadrature(steps: int) -> Floats:
+    """Gauss-Legendre's places between 0 and 1, and their weights."""
+    places, weights = special.roots_legendre(steps)
+    return np.array([(places + 1) / 2, weights / 2])
 
 
-def _mean_slopes(module: PathGnn, nodes: Tensor, levels: Tensor, steps: int) -> Tensor:
-    """The mean gradient of its graph's score on the way to ``nodes[node, sample]``, by Gauss-Legendre quadrature."""
-    mean = torch.zeros_like(nodes)
-    for place, weight in zip(*np.polynomial.legendre.leggauss(steps), strict=True):
-        here = (nodes * (place + 1) / 2).requires_grad_()
-        mean += weight / 2 * torch.autograd.grad(_scores(module, here, levels).sum(), here)[0]
-    return mean
+def _mean_slopes(engine: Engine, encoder: Encoder, nodes: Tensor, levels: Tensor, steps: int) -> Tensor:
+    """The mean gradient of its graph's score on the way to ``nodes[node, sample]``."""
+    places, weights = torch.tensor(_quadrature(steps)).to(nodes)
+    size, means = max(1, _NODES_AT_ONCE // (len(nodes) * steps)), []
+    for some, kept in zip(nodes.split(size, 1), levels.split(size, 1), strict=True):
+        points = (some[..., None] * places).flatten(1).requires_grad_()
+        scores = engine(encoder, points, kept.repeat_interleave(steps, 1))[0]
+        means.append((torch.autograd.grad(scores.sum(), points)[0].view(*some.shape, steps) * weights).sum(2))
+    return torch.cat(means, 1)
 
 
 def member_parts(module: PathGnn, x: Tensor) -> tuple[Tensor, Floats]:
     """The head's inputs, and each member's part in its graph's score as the head sees it, ``[sample, member]``.
 
     Pooling keeps the nodes that it keeps for the sample itself, since a change of them is a jump with no gradient.
-    Each sample takes more steps until its parts add up.
+    Until a sample's parts add up, those of its graphs that miss most take more steps.
     """
-    nodes = module.node_values(x)
-    scores, levels = module.engine(module.encoder, nodes)
-    slopes, pending = torch.empty_like(nodes), torch.arange(len(x), device=x.device)
-    changes = scores * module.precision - _scores(module, nodes * 0, levels)
-    for steps in _GENE_STEPS:
-        slopes[:, pending] = _mean_slopes(module, nodes[:, pending], levels[:, pending], steps)
+    engine, encoder, nodes = module.engine, module.encoder, module.node_values(x)
+    scores, levels = engine(encoder, nodes)
+    changes = scores - engine(encoder, nodes * 0, levels)[0]
+    allowed = _GAP * (changes.abs() * module.precision).sum(1, keepdim=True) + 1e-4
+    slopes = _mean_slopes(engine, encoder, nodes, levels, _GENE_STEPS[0])
+    for steps in _GENE_STEPS[1:]:
         sums = torch.zeros_like(changes.T).index_add_(0, module.graph_of, slopes * nodes).T
-        pending = ((sums - changes).abs().sum(1) > _GAP * changes.abs().sum(1) + 1e-4).nonzero()[:, 0]
-        if not len(pending):
-            break
+        gaps = (sums - changes).abs() * module.precision
+        pending = (gaps.sum(1, keepdim=True) > allowed) & (gaps > allowed / gaps.shape[1])
+        for graph in pending.any(0).nonzero()[:, 0].tolist():
+            own = slice(*module.starts[graph : graph + 2]), pending[:, graph]
+            slopes[own] = _mean_slopes(engine.of_graph(graph), encoder, nodes[own], levels[own], steps)
+    slopes *= module.precision[module.graph_of, None]
     return module.head_inputs(x, scores), (slopes[module.members[0]] * module.member_values(x)).T.cpu().numpy()
 
 

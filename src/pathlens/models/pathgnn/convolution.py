@@ -8,7 +8,7 @@ from pathlens.models.compute.jit import inline, inner
 from pathlens.models.compute.lanes import LaneArray, Lanes, add_to, exp, full, load, sqrt, store, tanh, where_less
 from pathlens.models.pathgnn.architecture import LEAK, WIDTH, Convolution
 from pathlens.models.pathgnn.layout import ATTEND_SOURCE, ATTEND_TARGET, BIAS, NEIGHBOURS, OWN, Edges, Scratch, Trace
-from pathlens.models.pathgnn.rows import broadcast, dense, dense_back, part, row_sum, set_part, weights
+from pathlens.models.pathgnn.rows import broadcast, dense, dense_back, part, row_sum, set_part, summed, weights
 from pathlens.values.arrays import Floats
 
 # A node's four factors: of the sum that it gathers, and for GAT its two halves of a logit and its largest logit.
@@ -48,32 +48,32 @@ def _gather_attending(p: Floats, edges: Edges, nodes: int, trace: Trace) -> None
 
 
 @inner
-def _gather(edges: Edges, nodes: int, trace: Trace, symmetric: bool) -> None:
-    """The mean of the neighbours; or, for GCN, their sum over the roots of both ends' degrees."""
-    starts, sources, inputs, factors = edges.starts, edges.sources, trace.inputs, trace.factors
+def _gather(edges: Edges, nodes: int, trace: Trace, symmetric: bool, inputs: LaneArray) -> None:
+    """The mean of the neighbours' ``inputs``; or, for GCN, their sum over the roots of both ends' degrees."""
+    starts, sources, factors = edges.starts, edges.sources, trace.factors
     for node in range(nodes):
-        degree = full(trace.alive, 0.0)
-        for edge in range(starts[node], starts[node + 1]):
-            degree += load(trace.alive, sources[edge])
+        degree = summed(starts, sources, node, trace.alive)
         factor = 1.0 / where_less(degree, 1.0, 1.0, degree)
         store(factors, 4 * node + _SUM, sqrt(factor) if symmetric else factor)
     for node in range(nodes):
-        row = full(inputs, 0.0)
-        for edge in range(starts[node], starts[node + 1]):
-            if symmetric:
-                row += load(inputs, sources[edge]) * broadcast(load(factors, 4 * sources[edge] + _SUM))
-            else:
-                row += load(inputs, sources[edge])
+        if symmetric:
+            row = full(trace.inputs, 0.0)
+            for source in sources[starts[node] : starts[node + 1]]:
+                row += broadcast(load(inputs, source)) * broadcast(load(factors, 4 * source + _SUM))
+        else:
+            row = broadcast(summed(starts, sources, node, inputs))
         store(trace.gathered, node, row * broadcast(load(factors, 4 * node + _SUM)))
 
 
 @inner
-def convolve(p: Floats, kind: int, features: int, edges: Edges, nodes: int, trace: Trace) -> None:
-    """From the trace's ``inputs``, of which the first ``features`` count, to its ``hidden``."""
+def convolve(p: Floats, kind: int, features: int, edges: Edges, nodes: int, x: LaneArray, trace: Trace) -> None:
+    """From the trace's ``inputs`` to its ``hidden``. If only one of their ``features`` counts, ``x`` has it too."""
     if kind == Convolution.GAT:
         _gather_attending(p, edges, nodes, trace)
+    elif features == 1:
+        _gather(edges, nodes, trace, kind == Convolution.GCN, x)
     else:
-        _gather(edges, nodes, trace, kind == Convolution.GCN)
+        _gather(edges, nodes, trace, kind == Convolution.GCN, trace.inputs)
     for node in range(nodes):
         row = weights(p, BIAS) + dense(p, NEIGHBOURS, trace.gathered, node, features)
         store(trace.hidden, node, row + dense(p, OWN, trace.inputs, node, features))
@@ -87,7 +87,7 @@ def convolve(p: Floats, kind: int, features: int, edges: Edges, nodes: int, trac
 def _attend_back(p: Floats, edges: Edges, nodes: int, trace: Trace, scratch: Scratch, gradients: LaneArray) -> None:
     halves = scratch.spare
     for half in range(2 * nodes):
-        set_part(halves, half, full(trace.alive, 0.0))
+        store(halves, half, 0.0)
     for node in range(nodes):
         of_row = load(scratch.of_gathered, node)
         for source in edges.sources[edges.starts[node] : edges.starts[node + 1]]:
@@ -95,12 +95,21 @@ def _attend_back(p: Floats, edges: Edges, nodes: int, trace: Trace, scratch: Scr
             add_to(scratch.of_nodes, source, broadcast(weight) * of_row)
             of_logit = weight * row_sum(of_row * (load(trace.inputs, source) - load(trace.gathered, node)))
             of_raw = where_less(0.0 - _logit(trace, source, node), 0.0, of_logit, of_logit * LEAK)
-            set_part(halves, 2 * source, part(halves, 2 * source) + of_raw)
-            set_part(halves, 2 * node + 1, part(halves, 2 * node + 1) + of_raw)
+            add_to(halves, 2 * source, of_raw)
+            add_to(halves, 2 * node + 1, of_raw)
     for half in range(2 * nodes):
-        at, of_half = ATTEND_SOURCE + half % 2, broadcast(part(halves, half))
+        at, of_half = ATTEND_SOURCE + half % 2, broadcast(load(halves, half))
         add_to(gradients, at, of_half * load(trace.inputs, half // 2))
         add_to(scratch.of_nodes, half // 2, of_half * weights(p, at))
+
+
+@inner
+def _gather_back(
+    edges: Edges, nodes: int, trace: Trace, symmetric: bool, of_sums: LaneArray, of_inputs: LaneArray
+) -> None:
+    for node in range(nodes):
+        row = broadcast(summed(edges.back_starts, edges.targets, node, of_sums))
+        add_to(of_inputs, node, row * broadcast(load(trace.factors, 4 * node + _SUM)) if symmetric else row)
 
 
 @inner
@@ -122,12 +131,11 @@ def convolve_back(
     dense_back(p, NEIGHBOURS, trace.gathered, features, of_sums, nodes, gradients, scratch.of_gathered)
     if kind == Convolution.GAT:
         _attend_back(p, edges, nodes, trace, scratch, gradients)
-        return
-    for node in range(nodes):
-        of_row = load(scratch.of_gathered, node) * broadcast(load(factors, 4 * node + _SUM))
-        for edge in range(edges.starts[node], edges.starts[node + 1]):
-            source = edges.sources[edge]
-            if kind == Convolution.GCN:
-                add_to(of_inputs, source, of_row * broadcast(load(factors, 4 * source + _SUM)))
-            else:
-                add_to(of_inputs, source, of_row)
+    elif features == 1:
+        for node in range(nodes):
+            store(scratch.spare, node, part(scratch.of_gathered, node * WIDTH) * load(factors, 4 * node + _SUM))
+        _gather_back(edges, nodes, trace, kind == Convolution.GCN, scratch.spare, of_inputs)
+    else:
+        for node in range(nodes):
+            store(of_sums, node, load(scratch.of_gathered, node) * broadcast(load(factors, 4 * node + _SUM)))
+        _gather_back(edges, nodes, trace, kind == Convolution.GCN, of_sums, of_inputs)

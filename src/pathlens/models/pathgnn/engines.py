@@ -27,11 +27,24 @@ class Engine(Protocol):
     def __call__(self, encoder: Encoder, x: Tensor, levels: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """Scores ``[patient, graph]`` from ``x[node, patient]``, and the levels ``[node, patient]``: see `Encoder`."""
 
+    def scores(self, encoder: Encoder, x: Tensor) -> Tensor:
+        """Without the levels."""
+
+    def of_graph(self, graph: int) -> "Engine":
+        """For that graph alone."""
+
+
+def _one_graph(starts: Ints, sources: Ints, targets: Ints, graph: int) -> tuple[Ints, Ints, Ints]:
+    first, last = starts[graph : graph + 2]
+    inside = (sources >= first) & (sources < last)
+    return np.array([0, last - first]), sources[inside] - first, targets[inside] - first
+
 
 class GeometricEngine:
     """Every patient gets a copy of the graphs, in a batch that is collated once for each number of patients."""
 
     def __init__(self, starts: Ints, sources: Ints, targets: Ints) -> None:
+        self._given = starts, sources, targets
         self._edges = torch.as_tensor(np.array([sources, targets])).long()
         self._graph_of = torch.repeat_interleave(torch.as_tensor(np.diff(starts)))
         self._batches: dict[tuple[int, torch.device], tuple[Tensor, Tensor]] = {}
@@ -46,6 +59,12 @@ class GeometricEngine:
         fixed = None if levels is None else levels.T.flatten()
         scores, survived = encoder(x.T.flatten(), *self._batches[patients, x.device], fixed)
         return scores.view(patients, -1), survived.view(patients, nodes).T
+
+    def scores(self, encoder: Encoder, x: Tensor) -> Tensor:
+        return self(encoder, x)[0]
+
+    def of_graph(self, graph: int) -> "GeometricEngine":
+        return GeometricEngine(*_one_graph(*self._given, graph))
 
 
 def packed(encoder: Encoder) -> Tensor:
@@ -86,9 +105,10 @@ def packed(encoder: Encoder) -> Tensor:
 
 def _to_lanes(values: Tensor, dtype: Any) -> LaneArray:
     """``[item, patient]`` as ``[vector, item]``, padded with zeros."""
-    lanes = lane_array((-(-values.shape[1] // PATIENTS), len(values)), PATIENTS, dtype)
-    for vector, chunk in zip(scalars(lanes), values.detach().split(PATIENTS, 1), strict=True):
-        vector[:, : chunk.shape[1]] = chunk.numpy()
+    lanes, given = lane_array((-(-values.shape[1] // PATIENTS), len(values)), PATIENTS, dtype), values.detach().numpy()
+    for vector, own in enumerate(scalars(lanes)):
+        chunk = given[:, vector * PATIENTS : (vector + 1) * PATIENTS]
+        own[:, : chunk.shape[1]] = chunk
     return lanes
 
 
@@ -96,7 +116,7 @@ def _from_lanes(lanes: LaneArray, patients: int) -> Tensor:
     return torch.from_numpy(scalars(lanes)).transpose(0, 1).flatten(1)[:, :patients]
 
 
-@lru_cache(2 * workers())
+@lru_cache(8 * workers())
 def _scratch(thread: int, architecture: Architecture, nodes: int, dtype: Any) -> Scratch:
     return new_scratch(architecture, nodes, dtype)
 
@@ -104,12 +124,21 @@ def _scratch(thread: int, architecture: Architecture, nodes: int, dtype: Any) ->
 class FusedEngine:
     def __init__(self, starts: Ints, sources: Ints, targets: Ints, architecture: Architecture) -> None:
         self.graphs = index_graphs(starts, sources, targets, architecture)
-        self.architecture = architecture
-        self._shards = np.array_split(np.arange(len(starts) - 1), max(2, starts[-1] // _SHARD_NODES))
-        self._largest = int(np.diff(starts).max())
+        self.architecture, self._given = architecture, (starts, sources, targets)
+        shards = np.array_split(np.arange(len(starts) - 1), max(2, starts[-1] // _SHARD_NODES))
+        self._shards = [shard for shard in shards if len(shard)]
+        self._largest = 1 << int(np.diff(starts).max()).bit_length()  # Few sizes, so that engines share scratch.
 
     def __call__(self, encoder: Encoder, x: Tensor, levels: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        return _Fused.apply(self, packed(encoder), x, levels)
+        lanes = _to_lanes(torch.zeros_like(x) if levels is None else levels, x.detach().numpy().dtype)
+        scores = _Fused.apply(self, packed(encoder), x, lanes, levels is None)
+        return scores, _from_lanes(lanes, x.shape[1]) if levels is None else levels
+
+    def scores(self, encoder: Encoder, x: Tensor) -> Tensor:
+        return _Fused.apply(self, packed(encoder), x, None, True)
+
+    def of_graph(self, graph: int) -> "FusedEngine":
+        return FusedEngine(*_one_graph(*self._given, graph), self.architecture)
 
     def each_shard(self, vectors: int, dtype: Any, work: Callable[[int, Ints, Scratch], Any]) -> list[Any]:
         """``work(vector of patients, graphs, scratch)`` for all of them, on all cores."""
@@ -123,29 +152,28 @@ class FusedEngine:
 class _Fused(torch.autograd.Function):
     @staticmethod
     def forward(
-        context: Any, engine: FusedEngine, rows: Tensor, x: Tensor, fixed: Tensor | None
-    ) -> tuple[Tensor, Tensor]:
+        context: Any, engine: FusedEngine, rows: Tensor, x: Tensor, given: LaneArray | None, choose: bool
+    ) -> Tensor:
+        """The ``given`` levels are set if ``choose``, and else obeyed."""
         p = rows.detach().numpy()
         inputs = _to_lanes(x, p.dtype)
-        levels = lane_array(inputs.shape, PATIENTS, p.dtype) if fixed is None else _to_lanes(fixed, p.dtype)
+        levels = lane_array(inputs.shape, PATIENTS, p.dtype) if given is None else given
         scores = lane_array((len(inputs), len(engine.graphs.starts) - 1), PATIENTS, p.dtype)
         common = p, engine.architecture, engine.graphs
 
         def work(vector: int, shard: Ints, scratch: Scratch) -> None:
-            score_graphs(*common, shard, inputs[vector], levels[vector], fixed is None, scratch, scores[vector])
+            score_graphs(*common, shard, inputs[vector], levels[vector], choose, scratch, scores[vector])
 
         engine.each_shard(len(inputs), p.dtype, work)
         context.saved = engine, common, inputs, levels
-        survived = _from_lanes(levels, x.shape[1])
-        context.mark_non_differentiable(survived)
-        context.set_materialize_grads(False)
-        return _from_lanes(scores, x.shape[1]).T, survived
+        return _from_lanes(scores, x.shape[1]).T
 
     @staticmethod
-    def backward(context: Any, *of_outputs: Tensor) -> tuple[None, Tensor, Tensor | None, None]:
+    def backward(context: Any, *of_outputs: Tensor) -> tuple[None, Tensor, Tensor | None, None, None]:
         engine, common, inputs, levels = context.saved
         p = common[0]
-        of_scores, of_x = _to_lanes(of_outputs[0].T, p.dtype), lane_array(inputs.shape, PATIENTS, p.dtype)
+        of_scores, wanted = _to_lanes(of_outputs[0].T, p.dtype), context.needs_input_grad[2]
+        of_x = lane_array((len(inputs), inputs.shape[1] * wanted), PATIENTS, p.dtype)
 
         def work(vector: int, shard: Ints, scratch: Scratch) -> np.ndarray:
             gradients = lane_array(len(p) // WIDTH, WIDTH * PATIENTS, p.dtype)
@@ -155,4 +183,4 @@ class _Fused(torch.autograd.Function):
             return np.einsum("pl->p", scalars(gradients).reshape(-1, PATIENTS))
 
         of_rows = torch.from_numpy(np.sum(engine.each_shard(len(inputs), p.dtype, work), axis=0))
-        return None, of_rows, _from_lanes(of_x, len(of_outputs[0])) if context.needs_input_grad[2] else None, None
+        return None, of_rows, _from_lanes(of_x, len(of_outputs[0])) if wanted else None, None, None

@@ -30,7 +30,7 @@ def _trace(scratch: Scratch, block: int) -> Trace:
 
 @inline
 def _from(edges: Edges, first: int) -> Edges:
-    return Edges(edges.starts[first:], edges.sources)
+    return Edges(edges.starts[first:], edges.sources, edges.back_starts[first:], edges.targets)
 
 
 @inline
@@ -59,11 +59,12 @@ def _forward(
         if choose:
             store(levels, node, 0.0)
     for block in range(shape.blocks):
-        own, following, count = p[block * BLOCK_ROWS * WIDTH :], _trace(scratch, block + 1), _kept_count(count)
-        convolve(own, shape.convolution, WIDTH if block else 1, _from(graphs.convolved, first), nodes, trace)
+        own, following = p[block * BLOCK_ROWS * WIDTH :], _trace(scratch, block + 1)
+        living, count = count, _kept_count(count)
+        convolve(own, shape.convolution, WIDTH if block else 1, _from(graphs.convolved, first), nodes, x[first:], trace)
         score_nodes(own, _from(graphs.scored, first), nodes, trace, scratch.spare)
         if choose:
-            select(nodes, count, trace, scratch.spare, levels)
+            select(nodes, living - count, trace, scratch.spare, levels)
         pool(nodes, block, levels, trace)
         if shape.readout == Readout.SET2SET:
             set2set.read(own, nodes, trace)
@@ -127,7 +128,7 @@ def score_graphs_back(
     p: Floats, shape: Architecture, graphs: Graphs, chosen: Ints, x: LaneArray, levels: LaneArray, scratch: Scratch,
     of_scores: LaneArray, gradients: LaneArray, of_x: LaneArray,
 ) -> None:  # fmt: skip
-    """From ``of_scores[graph]``, add each patient's ``gradients[parameter row]`` and set ``of_x[node]``."""
+    """From ``of_scores[graph]``, add each patient's ``gradients[parameter row]`` and set ``of_x[node]``, if any."""
     for graph in chosen:
         _forward(p, shape, graphs, graph, x, levels, np.bool_(False), scratch)
         _perceptron_back(p, shape, load(of_scores, graph), scratch, gradients)
@@ -158,5 +159,5 @@ def score_graphs_back(
             pool_back(own, _from(graphs.scored, first), nodes, trace, scratch, of_own)
             edges = _from(graphs.convolved, first)
             convolve_back(own, shape.convolution, WIDTH if block else 1, edges, nodes, trace, scratch, of_own)
-        for node in range(nodes):
+        for node in range(nodes if len(of_x) else 0):
             store(of_x, first + node, part(scratch.of_nodes, node * WIDTH))

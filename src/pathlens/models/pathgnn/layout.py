@@ -31,10 +31,15 @@ STEP_ROWS = GATE_VALUES + 4
 
 
 class Edges(NamedTuple):
-    """Node n is fed by ``sources[starts[n]:starts[n + 1]]``, which are numbered within their graph."""
+    """Node n is fed by ``sources[starts[n]:starts[n + 1]]``, and feeds ``targets[back_starts[n]:back_starts[n + 1]]``.
+
+    Both are numbered within their graph.
+    """
 
     starts: Ints
     sources: Ints
+    back_starts: Ints
+    targets: Ints
 
 
 class Graphs(NamedTuple):
@@ -49,10 +54,13 @@ def index_graphs(starts: Ints, sources: Ints, targets: Ints, architecture: Archi
     nodes = np.arange(starts[-1])
     first_of = np.repeat(starts[:-1], np.diff(starts))
 
+    def by_end(others: Ints, ends: Ints) -> tuple[Ints, Ints]:
+        ends, others = np.divmod(np.sort(ends.astype(np.int64) * len(nodes) + others), len(nodes))
+        bounds = np.searchsorted(ends, np.arange(len(nodes) + 1))
+        return bounds.astype(np.uint32), (others - first_of[others]).astype(np.uint32)
+
     def indexed(sources: Ints, targets: Ints) -> Edges:
-        order = np.lexsort((sources, targets))
-        bounds = np.searchsorted(targets[order], np.arange(len(nodes) + 1))
-        return Edges(bounds.astype(np.uint32), (sources - first_of[sources])[order].astype(np.uint32))
+        return Edges(*by_end(sources, targets), *by_end(targets, sources))
 
     given = convolved = indexed(sources, targets)
     if architecture.convolution != Convolution.SAGE:
@@ -85,7 +93,7 @@ class Scratch(NamedTuple):
     of_hidden: LaneArray  # rows
     of_gathered: LaneArray  # rows
     of_memory: LaneArray  # rows
-    spare: LaneArray  # rows, used as two parts per node
+    spare: LaneArray  # parts: two per node
 
 
 def new_scratch(architecture: Architecture, nodes: int, dtype: DTypeLike) -> Scratch:
@@ -96,5 +104,12 @@ def new_scratch(architecture: Architecture, nodes: int, dtype: DTypeLike) -> Scr
     parts = [lane_array((blocks, count * nodes), PATIENTS, dtype) for count in (1, 1, 1, 4, STEPS)]
     traces = Trace._make([*(rows(blocks, nodes) for _ in range(4)), rows(blocks, STEPS * STEP_ROWS + 2), *parts])
     return Scratch(
-        traces, rows(summary), rows(summary), rows(nodes), rows(nodes), rows(nodes), rows(8), rows(nodes // 4 + 2)
+        traces,
+        rows(summary),
+        rows(summary),
+        rows(nodes),
+        rows(nodes),
+        rows(nodes),
+        rows(8),
+        lane_array(2 * nodes, PATIENTS, dtype),
     )

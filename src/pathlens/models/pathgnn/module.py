@@ -1,5 +1,7 @@
 """PathGNN whole: inputs to nodes, nodes to pathway scores, and the scores and covariates through the head."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -50,6 +52,7 @@ class PathGnn(Model):
     scored: Ints
     scored_members: Ints
     members: Tensor
+    firsts: Tensor
     shares: Tensor
     graph_of: Tensor
     strengths: Tensor
@@ -67,10 +70,11 @@ class PathGnn(Model):
 
     def read(self, topology: Topology, of_members: Floats, of_scores: Floats) -> None:
         """Take those graphs, with a factor for each member's value and for each standardised score."""
-        self.nodes = int(topology.starts[-1])
+        self.starts = topology.starts
         shares = of_members / np.bincount(topology.member_nodes)[topology.member_nodes]
         arrays = {
             "members": np.array([topology.member_nodes, topology.member_inputs]),
+            "firsts": np.searchsorted(topology.member_nodes, np.arange(topology.starts[-1])),
             "shares": shares.astype(np.float32)[:, None],
             "graph_of": np.repeat(np.arange(len(of_scores)), np.diff(topology.starts)),
             "strengths": of_scores.astype(np.float32),
@@ -86,15 +90,18 @@ class PathGnn(Model):
         return x.T.contiguous()[self.members[1]] * self.shares
 
     def node_values(self, x: Tensor) -> Tensor:
-        return x.new_zeros(self.nodes, len(x)).index_add_(0, self.members[0], self.member_values(x))
+        """The sum of each node's `member_values`."""
+        return nn.functional.embedding_bag(
+            self.members[1], x.T.contiguous(), self.firsts, mode="sum", per_sample_weights=self.shares[:, 0]
+        )
 
     def scores(self, x: Tensor) -> Tensor:
-        return self.engine(self.encoder, self.node_values(x))[0]
+        return self.engine.scores(self.encoder, self.node_values(x))
 
-    def settle(self, x: Tensor) -> None:
+    def settle(self, batches: Iterable[Tensor]) -> None:
         """Scores differ little between patients and drift as the encoder learns, so running means would lag."""
         if self.head.slopes is not None:
-            self.score_var, self.score_mean = torch.var_mean(in_batches(self.scores, x), 0, correction=0)
+            self.score_var, self.score_mean = torch.var_mean(in_batches(self.scores, batches), 0, correction=0)
 
     @property
     def precision(self) -> Tensor:

@@ -1,10 +1,9 @@
 """SAGPool for one graph, forward and backward. Each patient keeps other nodes, so pooling is a mask."""
 
-from pathlens.models.compute.jit import inner
-from pathlens.models.compute.lanes import LaneArray, add_to, full, lane_numbers, load, store, tanh, where_less
-from pathlens.models.pathgnn.architecture import WIDTH
+from pathlens.models.compute.jit import inline, inner
+from pathlens.models.compute.lanes import LaneArray, Lanes, add_to, full, load, store, tanh, where_less
 from pathlens.models.pathgnn.layout import SCORE_BIAS, SCORE_NEIGHBOURS, SCORE_OWN, Edges, Scratch, Trace
-from pathlens.models.pathgnn.rows import PATIENTS, broadcast, part, row_sum, set_part, weights
+from pathlens.models.pathgnn.rows import broadcast, row_sum, summed, weights
 from pathlens.values.arrays import Floats
 
 
@@ -13,35 +12,39 @@ def score_nodes(p: Floats, edges: Edges, nodes: int, trace: Trace, spare: LaneAr
     """Put each node's score in the trace's ``gates``. A neighbour is projected to one number before it is summed."""
     for node in range(nodes):
         hidden = load(trace.hidden, node)
-        set_part(spare, node, row_sum(weights(p, SCORE_NEIGHBOURS) * hidden))
+        store(spare, node, row_sum(weights(p, SCORE_NEIGHBOURS) * hidden))
         store(trace.gates, node, row_sum(weights(p, SCORE_OWN) * hidden + weights(p, SCORE_BIAS)))
     for node in range(nodes):
         score = load(trace.gates, node)
         for edge in range(edges.starts[node], edges.starts[node + 1]):
-            score += part(spare, edges.sources[edge])
+            score += load(spare, edges.sources[edge])
         store(trace.gates, node, score)
 
 
+@inline
+def _living_score(trace: Trace, node: int) -> Lanes:
+    return where_less(load(trace.alive, node), 0.5, 1e30, load(trace.gates, node))
+
+
 @inner
-def select(nodes: int, keep: int, trace: Trace, spare: LaneArray, levels: LaneArray) -> None:
-    """Raise the ``levels`` of the ``keep`` best living nodes. A node's rank is the number of nodes that beat it."""
-    last = -(-nodes // WIDTH)
-    for node in range(nodes):
-        set_part(spare, node, where_less(load(trace.alive, node), 0.5, -1e30, load(trace.gates, node)))
-    lanes = lane_numbers(spare)
-    for row in range(last):
-        scores, ranks, first = load(spare, row), full(spare, 0.0), row * WIDTH
-        for other in range(first):
-            ranks = where_less(broadcast(part(spare, other)), scores, ranks, ranks + 1.0)
-        for other in range(first, min(first + WIDTH, nodes)):
-            other_score = broadcast(part(spare, other))
-            later, earlier = where_less(scores, other_score, 1.0, 0.0), where_less(other_score, scores, 0.0, 1.0)
-            ranks += where_less(lanes, (other - first + 1) * PATIENTS, later, earlier)
-        for other in range(first + WIDTH, nodes):
-            ranks = where_less(scores, broadcast(part(spare, other)), ranks + 1.0, ranks)
-        store(spare, last, where_less(ranks, keep, 1.0, 0.0))
-        for node in range(first, min(first + WIDTH, nodes)):
-            add_to(levels, node, part(spare, last * WIDTH + node - first))
+def select(nodes: int, dropped: int, trace: Trace, lowest: LaneArray, levels: LaneArray) -> None:
+    """Raise the ``levels`` of all living nodes but the ``dropped`` worst. Of equal ones, the last go first."""
+    for place in range(dropped):
+        store(lowest, place, 1e30)
+    for node in range(nodes):  # An insertion sort that keeps only the lowest scores.
+        score = _living_score(trace, node)
+        for place in range(dropped):
+            held = load(lowest, place)
+            store(lowest, place, where_less(score, held, score, held))
+            score = where_less(held, score, score, held)
+    bound, ties = load(lowest, dropped - 1) if dropped else full(lowest, -1e30), full(lowest, 0.0)
+    for place in range(dropped):
+        ties += where_less(load(lowest, place), bound, 0.0, 1.0)
+    for node in range(nodes - 1, -1, -1):
+        score = _living_score(trace, node)
+        tied = where_less(bound, score, 0.0, where_less(ties, 0.5, 0.0, 1.0))
+        add_to(levels, node, load(trace.alive, node) - where_less(score, bound, 1.0, tied))
+        ties -= where_less(score, bound, 0.0, tied)
 
 
 @inner
@@ -62,19 +65,14 @@ def pool_back(p: Floats, edges: Edges, nodes: int, trace: Trace, scratch: Scratc
     for node in range(nodes):
         gate = load(trace.gates, node)
         of_score = row_sum(load(of_pooled, node) * load(trace.hidden, node)) * (load(trace.kept, node) - gate * gate)
-        set_part(spare, node, of_score)
-        set_part(spare, nodes + node, full(trace.gates, 0.0))
+        store(spare, node, of_score)
         of_bias += of_score
     for node in range(nodes):
-        for edge in range(edges.starts[node], edges.starts[node + 1]):
-            set_part(spare, nodes + edges.sources[edge], part(spare, nodes + edges.sources[edge]) + part(spare, node))
-    of_own = of_neighbours = full(spare, 0.0)
+        store(spare, nodes + node, summed(edges.back_starts, edges.targets, node, spare))
+    of_own = of_neighbours = full(of_pooled, 0.0)
     for node in range(nodes):
-        own, passed, hidden = (
-            broadcast(part(spare, node)),
-            broadcast(part(spare, nodes + node)),
-            load(trace.hidden, node),
-        )
+        own, passed = broadcast(load(spare, node)), broadcast(load(spare, nodes + node))
+        hidden = load(trace.hidden, node)
         of_own += own * hidden
         of_neighbours += passed * hidden
         through_score = own * weights(p, SCORE_OWN) + passed * weights(p, SCORE_NEIGHBOURS)

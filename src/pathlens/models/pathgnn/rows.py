@@ -11,11 +11,13 @@ from numba import types
 from numba.extending import intrinsic
 
 from pathlens.models.compute.jit import inline
-from pathlens.models.compute.lanes import LaneArray, Lanes, LanesType, add_to, element_type, full, load, repeat
+from pathlens.models.compute.lanes import LaneArray, Lanes, LanesType, element_type, full, load, repeat, store
 from pathlens.models.pathgnn.architecture import WIDTH
-from pathlens.values.arrays import Floats
+from pathlens.values.arrays import Floats, Ints
 
 PATIENTS = 16
+_CHUNK = 16
+"""So many rows of three arrays stay in the nearest cache."""
 
 
 def _shuffle(builder: Any, first: Any, second: Any, lanes: Any) -> Any:
@@ -51,10 +53,10 @@ def set_part(typer: Any, rows: Any, index: Any, value: Any) -> Any:
 
 @intrinsic
 def broadcast(typer: Any, value: Any) -> Any:
-    """``broadcast(part)``: a row with that part as every feature."""
+    """``broadcast(part)``: a row with that part as every feature. A row stays as it is."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _shuffle(builder, args[0], args[0], list(range(PATIENTS)) * WIDTH)
+        return _shuffle(builder, args[0], args[0], [lane % value.width for lane in range(WIDTH * PATIENTS)])
 
     return LanesType(value.scalar, WIDTH * PATIENTS)(value), emit
 
@@ -104,10 +106,24 @@ def dense_back(
     gradients: LaneArray, of_inputs: LaneArray,
 ) -> None:  # fmt: skip
     """Back through `dense` on the first ``rows`` rows: add to the matrix's ``gradients`` and to ``of_inputs``."""
-    for index in range(count):
-        column, gradient = weights(parameters, at + index), full(inputs, 0.0)
-        for row in range(rows):
-            here, of_output = row * WIDTH + index, load(of_outputs, row)
-            gradient += of_output * broadcast(part(inputs, here))
-            set_part(of_inputs, here, part(of_inputs, here) + row_sum(column * of_output))
-        add_to(gradients, at + index, gradient)
+    for first in range(0, rows, _CHUNK):
+        last = min(first + _CHUNK, rows)
+        for row in range(first, last):
+            of_output = load(of_outputs, row)
+            for index in range(count):
+                here = row * WIDTH + index
+                set_part(of_inputs, here, part(of_inputs, here) + row_sum(weights(parameters, at + index) * of_output))
+        for index in range(count):
+            gradient = load(gradients, at + index)
+            for row in range(first, last):
+                gradient += load(of_outputs, row) * broadcast(part(inputs, row * WIDTH + index))
+            store(gradients, at + index, gradient)
+
+
+@inline
+def summed(starts: Ints, ends: Ints, node: int, values: LaneArray) -> Lanes:
+    """The sum of the ``values`` at the other ``ends`` of a node's edges."""
+    total = full(values, 0.0)
+    for edge in range(starts[node], starts[node + 1]):
+        total += load(values, ends[edge])
+    return total

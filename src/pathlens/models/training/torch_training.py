@@ -1,10 +1,10 @@
 """Train a torch module on any device, one job at a time: PathGNN and the dense controls."""
 
 import copy
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from threading import Lock
+from threading import Event, Lock
 
 import numpy as np
 import torch
@@ -12,23 +12,30 @@ from torch import Tensor, nn
 
 from pathlens.models.compute.cluster import on_cluster
 from pathlens.models.compute.device import exactly_on
+from pathlens.models.compute.parallel import in_threads, workers
 from pathlens.models.training.learner import Job
 from pathlens.models.training.objective import Loss, measure
 from pathlens.models.training.schedule import Plateau
 from pathlens.progress import Advance
-from pathlens.values.arrays import Floats
+from pathlens.values.arrays import Floats, Ints
 from pathlens.values.fitted import Weights
 from pathlens.values.settings import Settings
 
 _RANDOM = Lock()
-"""torch has one random generator for a process, so jobs in its threads take turns."""
+"""torch has one random generator for a process, so jobs take turns to build their modules."""
 
 
 class PortableDropout(nn.Dropout):
     """Its masks are drawn on the CPU, since a GPU's generator makes other numbers of the same seed."""
 
+    generator: torch.Generator | None = None
+
     def forward(self, input: Tensor) -> Tensor:
-        return input * super().forward(torch.ones(input.shape)).to(input) if self.training else input
+        if not (self.training and self.p):
+            return input
+        return input * torch.empty(input.shape).bernoulli_(1 - self.p, generator=self.generator).div_(1 - self.p).to(
+            input
+        )
 
 
 class Model(nn.Module):
@@ -37,7 +44,7 @@ class Model(nn.Module):
     def begin(self, job: Job) -> None:
         """Take what the job says of its start."""
 
-    def settle(self, x: Tensor) -> None:
+    def settle(self, batches: Iterable[Tensor]) -> None:
         """After an epoch, measure on the training samples whatever it normalises by."""
 
     def parts(self) -> list[Tensor]:
@@ -74,8 +81,8 @@ def threads(count: int | None) -> Iterator[None]:
 
 
 @torch.no_grad()
-def in_batches(function: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
-    return torch.cat([function(part) for part in x.split(64)])
+def in_batches(function: Callable[[Tensor], Tensor], batches: Iterable[Tensor]) -> Tensor:
+    return torch.cat(list(map(function, batches)))
 
 
 @dataclass(frozen=True)
@@ -93,7 +100,7 @@ class TorchPredictor:
 
     def models(self, weights: Weights) -> Iterator[Model]:
         """Each model of an ensemble in turn, ready to predict. It is one module, loaded anew."""
-        with torch.random.fork_rng([]):
+        with _RANDOM, torch.random.fork_rng([]):
             module = self.build().to(self.settings.device).eval().requires_grad_(False)
         for model in range(len(weights)):
             module.load(weights, model)
@@ -101,37 +108,40 @@ class TorchPredictor:
 
     def outputs(self, weights: Weights, x: Floats) -> Floats:
         with threads(self.threads):
-            return (
-                torch.stack([in_batches(module, self.tensor(x)) for module in self.models(weights)])
-                .mean(0)
-                .cpu()
-                .numpy()
-            )
+            each = [in_batches(module, self._batches(x, np.arange(len(x)))) for module in self.models(weights)]
+        return torch.stack(each).mean(0).cpu().numpy()
 
     def fit(self, views: Floats, jobs: Sequence[Job], advance: Advance) -> tuple[Weights, Floats]:
-        address, trained, losses = self.settings.scheduler, [], []
-        results = (
-            (self._fit_job(views, job) for job in jobs)
-            if address is None
-            else on_cluster(address, self._fit_job, views, jobs)
-        )
-        for weights, history in results:
-            trained.append(weights)
-            losses.append(history)
-            advance(1)
+        address, stop, trained, losses = self.settings.scheduler, Event(), [], []
+        if address is not None:
+            results = on_cluster(address, self._fit_job, views, jobs)
+        elif self.settings.device == "cpu" and self.threads == 1 and len(jobs) >= 4 * workers():
+            # One job's small steps in torch then leave no core idle. Fewer jobs share the cores by their kernels.
+            results = in_threads(lambda job: self._fit_job(views, job, stop), jobs, stop)
+        else:
+            results = (self._fit_job(views, job) for job in jobs)
+        with threads(self.threads):
+            for weights, history in results:
+                trained.append(weights)
+                losses.append(history)
+                advance(1)
         return Weights.joined(trained), np.array(losses)
 
-    def _fit_job(self, views: Floats, job: Job) -> tuple[Weights, Floats]:
+    def _seeded(self, seed: int) -> Model:
+        """A new module, whose dropout goes on with the random numbers that made it."""
+        with _RANDOM, torch.random.fork_rng([]):
+            torch.default_generator.manual_seed(seed)
+            module, generator = self.build(), torch.default_generator.clone_state()
+        for part in module.modules():
+            if isinstance(part, PortableDropout):
+                part.generator = generator
+        return module.to(self.settings.device)
+
+    def _fit_job(self, views: Floats, job: Job, stop: Event | None = None) -> tuple[Weights, Floats]:
         """The weights at its best epoch, and its losses."""
-        settings, random, x = self.settings, np.random.default_rng(job.seed), self.tensor(views[job.view])
-        with (
-            _RANDOM,
-            threads(self.threads),
-            exactly_on(settings.device),
-            torch.random.fork_rng([] if x.is_cpu else [x.device]),
-        ):
-            torch.manual_seed(random.integers(1 << 62))
-            module = self.build().to(x.device)
+        settings, random, view = self.settings, np.random.default_rng(job.seed), views[job.view]
+        with threads(self.threads), exactly_on(settings.device):
+            module = self._seeded(int(random.integers(1 << 62)))
             module.begin(job)
             optimiser = torch.optim.Adam(module.parameters(), weight_decay=settings.weight_decay, fused=True)
             schedule = Plateau(1, settings, start_fitted=job.weights.size > 0)
@@ -140,22 +150,26 @@ class TorchPredictor:
                 optimiser.param_groups[0]["lr"] = float(schedule.rates[0])
                 batches = np.array_split(random.permutation(job.fit), -(-len(job.fit) // settings.batch_size))
                 module.train()
-                losses[epoch] = np.mean([self._step(module, optimiser, x[rows], job.targets[rows]) for rows in batches])
+                losses[epoch] = np.mean(
+                    [self._step(module, optimiser, self.tensor(view[rows]), job.targets[rows]) for rows in batches]
+                )
                 module.eval()
                 if len(job.validation):
-                    module.settle(x[job.fit])
-                    losses[epoch, 1] = measure(
-                        self.loss, in_batches(module, x[job.validation]).cpu().numpy(), job.targets[job.validation]
-                    )[0]
+                    module.settle(self._batches(view, job.fit))
+                    outputs = in_batches(module, self._batches(view, job.validation)).cpu().numpy()
+                    losses[epoch, 1] = measure(self.loss, outputs, job.targets[job.validation])[0]
                 if schedule.update(losses[epoch, 1:])[0] and settings.patience:
                     best = copy.deepcopy(module.state_dict())
-                if not schedule.active[0]:
+                if not schedule.active[0] or (stop and stop.is_set()):
                     break
             if best is not None:
                 module.load_state_dict(best)
             if not len(job.validation):
-                module.settle(x[job.fit])
+                module.settle(self._batches(view, job.fit))
         return module.weights(), losses
+
+    def _batches(self, x: Floats, rows: Ints) -> Iterator[Tensor]:
+        return (self.tensor(x[rows[first : first + 64]]) for first in range(0, len(rows), 64))
 
     def _step(self, module: Model, optimiser: torch.optim.Optimizer, x: Tensor, targets: Floats) -> float:
         outputs = module(x)

@@ -26,10 +26,11 @@ def serving():
         try:
             with httpx.Client(base_url=server.stdout.readline().split()[1], trust_env=False, timeout=60) as client:
 
-                def ask(query):
-                    response = client.post("graphql", json={"query": query}).json()
+                def ask(query, variables=None):
+                    response = client.post("graphql", json={"query": query, "variables": variables}).json()
                     assert "errors" not in response, response["errors"]
 
+                ask.address = client.base_url
                 yield ask
         finally:
             server.terminate()
@@ -43,10 +44,10 @@ def warm(work):
     return seconds(work, repeats)
 
 
-def floor_of(ask, query):
+def floor_of(ask, query, variables=None):
     """The time of an empty request, and of the Cypher that a query needs, through the driver alone."""
     with patch.object(Transaction, "run", autospec=True, side_effect=Transaction.run) as run:
-        pathlens.query(query)
+        pathlens.query(query, variables)
     asked, workspace = [(query_text(call.args[1]), call.kwargs) for call in run.call_args_list], current()
     with neo4j.GraphDatabase.driver(workspace.graph.uri, auth=("neo4j", workspace.server.password)) as driver:
         cypher = seconds(lambda: [driver.execute_query(*each, routing_="r") for each in asked], 21)

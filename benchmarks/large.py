@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 import pathlens
+from benchmarks.explorer import views
 from benchmarks.harness import DATA, cohort
 from benchmarks.interfaces import WALK, in_run, question, questions, serving, uses, walk, warm
 from benchmarks.timing import Cost, command, duration, over, seconds, timing
@@ -75,6 +76,7 @@ def binn(folder):
     growth("`train`, with all defaults", folder)
     uses("large", folder / "matrix.csv", folder)
     questions("large")
+    views("large")
 
 
 def pathgnn(folder):

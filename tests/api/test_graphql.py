@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import httpx
@@ -7,7 +8,9 @@ from graphql import GraphQLObjectType
 import pathlens
 from examples import command, serving
 from pathlens.api.graphql import context, schema
+from pathlens.api.graphql.executor import Executor
 from pathlens.errors import NotFoundError
+from pathlens.platform.runs.reader import Reader
 
 
 @pytest.fixture(scope="module")
@@ -227,3 +230,16 @@ def test_beyond_loopback_a_token_is_required(planted):
             for token in ("wrong", "s" * 16)
         ]
         assert [*statuses, guarded.get("/graphql?query={runs{name}}").status_code] == [401, 200, 401]
+
+
+def test_plain_objects_are_written_as_graphql_core_writes_them(planted, monkeypatch):
+    text = """{ run(name: "planted") { samples { name call probabilities event } levels(ids: ["APOB"]) { id values }
+        top { a: id a: id b: id z carriers byDetection spread @skip(if: true) ... on Node { layer } } } }"""
+    spoilt = replace(planted.info.cv, verdict=None)
+    ours, broken = pathlens.query(text), '{ run(name: "planted") { cv { samples verdict } } }'
+    assert len(ours["data"]["run"]["top"]) > 20
+    with monkeypatch.context() as patch:
+        patch.setattr(Reader, "run", lambda self, name: replace(planted.info, cv=spoilt))
+        assert pathlens.query(broken)["errors"][0]["path"] == ["run", "cv", "verdict"]
+    monkeypatch.delattr(Executor, "execute_fields")
+    assert pathlens.query(text) == ours

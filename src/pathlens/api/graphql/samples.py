@@ -60,7 +60,8 @@ def _samples(run: RunInfo, table: pd.DataFrame) -> list[Sample]:
             prediction=None if classes else row["prediction"],
         )
 
-    return list(map(sample, table.astype(object).where(table.notna(), None).to_dict("records")))
+    names, cells = table.columns.tolist(), table.astype(object).where(table.notna(), None).to_numpy().tolist()
+    return [sample(dict(zip(names, row, strict=True))) for row in cells]
 
 
 @strawberry.type

@@ -20,6 +20,7 @@ from strawberry.types import ExecutionResult
 from strawberry.types.graphql import OperationType
 
 from pathlens.api.graphql.context import Context, First, Info, Offset
+from pathlens.api.graphql.executor import Executor
 from pathlens.api.graphql.knowledge import Family, Hit, Molecule, Pathway, Source
 from pathlens.api.graphql.results import Comparison
 from pathlens.api.graphql.runs import Run
@@ -113,6 +114,7 @@ class _Schema(strawberry.Schema):
 
 schema = _Schema(
     Query,
+    execution_context_class=Executor,
     extensions=[
         lambda: MaxTokensLimiter(MAX_TOKENS),
         lambda: QueryDepthLimiter(MAX_DEPTH),

@@ -6,6 +6,8 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from pathlens.cypher import knowledge, nodes, runs
 from pathlens.cypher.comparison import compare
 from pathlens.cypher.knowledge import Properties, Relation
@@ -85,10 +87,10 @@ class Reader:
         check_page(first, offset)
         index, network = _explained_class(run, class_name, sample), folder_of(run).network
         view = _explained(self._workspace.run_folder(run.name), run.uid, sample.strip(), index)
-        moves = view.attributions[index or 0]
-        ordered = sorted(set(network.shown.tolist()), key=lambda unit: (-abs(moves[unit]), unit))
+        shown = np.unique(network.shown)
+        ordered = shown[np.argsort(-np.abs(view.attributions[index or 0])[shown], kind="stable")]
         layers = range(len(run.layers) + 1) if layer is None else [layer]
-        pages = ([unit for unit in ordered if network.layers[unit] == each][offset : offset + first] for each in layers)
+        pages = (ordered[network.layers[ordered] == each][offset : offset + first].tolist() for each in layers)
         numbers = dict.fromkeys(chain(*pages))
         found = nodes.fetch(self._graph, run, numbers, index, view)
         return [found[number] for number in numbers]

@@ -225,8 +225,6 @@ def test_a_server_with_a_corrupt_transaction_log_is_rebuilt_from_the_workspace(h
     kill(server)
     log = max((home / "neo4j/data/transactions/neo4j").glob("neostore.transaction.db.*"))
     log.write_bytes(log.read_bytes()[:-40] + b"\xff" * 4000)
-    server.start()
-    assert asked("db", "status")["running"] is False
     assert "rebuilt from the workspace" in called("runs", "list").stderr
     assert asked("top", "intact") == before
     assert len(servers_of(home)) == 1

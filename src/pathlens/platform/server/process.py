@@ -100,14 +100,14 @@ class LocalServer:
         kind = HaltedError if _STORE_FAILED in self._log() else DatabaseError
         raise kind(f"Neo4j did not start. The end of {self.home / 'console.log'}:\n{last_lines}")
 
-    def stop(self) -> bool:
-        """Stop the server, and say whether it ran."""
+    def stop(self, seconds: float = 60) -> bool:
+        """Stop the server, by force after so many ``seconds``, and say whether it ran."""
         process = self._process()
         if process is None:
             return False
         with FileLock(self.home / "start.lock"), suppress(psutil.NoSuchProcess):
             process.terminate()
-            deadline = time.monotonic() + 60
+            deadline = time.monotonic() + seconds
             while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
                 if time.monotonic() > deadline:
                     process.kill()
@@ -116,7 +116,7 @@ class LocalServer:
 
     def wipe(self) -> None:
         """Stop the server, and delete its store."""
-        self.stop()
+        self.stop(seconds=0)
         with FileLock(self.home / "start.lock"):
             shutil.rmtree(self.home / "data", ignore_errors=True)
 

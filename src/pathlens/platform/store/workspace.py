@@ -134,16 +134,19 @@ class Workspace:
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def _mended(self) -> Graph:
-        """A halted database is started again. If it does not come back, the folders make a new one."""
+        """A database that halted while it ran is started again. If one cannot start, the folders make a new one."""
+        ran = self.server.status()
         with suppress(HaltedError):
             return self._prepared()
         with self.writing():
-            with suppress(HaltedError):  # Another command may have mended it meanwhile.
-                return self._prepared()
-            note("Neo4j halted after a fault, such as a full disk, and is started again.")
-            self.server.stop()
-            with suppress(HaltedError):
-                return self._prepared()
+            if self.server.status():
+                with suppress(HaltedError):  # Another command may have mended it meanwhile.
+                    return self._prepared()
+            if ran:
+                note("Neo4j halted after a fault, such as a full disk, and is started again.")
+                self.server.stop(seconds=0)
+                with suppress(HaltedError):
+                    return self._prepared()
             note("Neo4j's store is damaged, and is rebuilt from the workspace.")
             self.server.wipe()
             return self._prepared()

@@ -1,9 +1,11 @@
 """What a user waits for on the first day, and on cohorts of the usual size."""
 
+import numpy as np
+
 import pathlens
 from benchmarks.harness import OUTCOMES, cohort, load_topologies
 from benchmarks.interfaces import questions, uses
-from benchmarks.timing import Cost, command, over, python, seconds, timing
+from benchmarks.timing import Cost, command, duration, over, python, seconds, timing
 from pathlens.platform.knowledge.sources import shipped_reactome
 
 QUICK = ("--permutations=0", "--baselines=none", "--no-report", "--folds=2", "--ensemble=1", "--epochs=1")
@@ -17,8 +19,6 @@ def first_use(folder):
     command("db", "stop")
     timing("Start it again", command("db", "start"))
     timing("Load the shipped Reactome, once", call=seconds(shipped_reactome))
-    cost = command("runs", "list")
-    timing("`runs list`", cost, beside=over("importing Neo4j's driver", python("-c", "import neo4j"), cost.seconds))
     load_topologies()
     for model, name in (("binn", "BINN"), ("pathgnn", "PathGNN")):
         line = "train", *cohort("aki"), "--target=group", f"--model={model}", *QUICK
@@ -35,6 +35,15 @@ def binn(folder):
     timing("`train`, with all defaults", cost, seconds(lambda: pathlens.train(matrix, sheet, target="group")))
     uses("aki", matrix, folder)
     questions("aki")
+    for line in ("runs list", "top aki", "downstream aki CD14"):
+        # By turns, since a machine's speed drifts by more than the difference.
+        pairs = [
+            (python("-c", "import neo4j", repeats=1), python("-m", "pathlens", *line.split(), repeats=1))
+            for _ in range(15)
+        ]
+        driver, more = np.median([(first, second - first) for first, second in pairs], axis=0)
+        beside = f"{duration(more)} over importing Neo4j's driver ({duration(driver)})"
+        timing(f"`{line}`, the median of 15", Cost(driver + more, 0, {}), beside=beside)
 
 
 def pathgnn(folder):

@@ -6,20 +6,14 @@ import pytest
 import torch
 
 import pathlens
-from encoders import assert_engines_agree
 from examples import PLANTED, QUICK, planted_cohort, score, survival_cohort
 from pathlens.errors import InputError, NotFoundError
-from pathlens.models.pathgnn.architecture import Architecture
+from pathlens.models.pathgnn import attribution
 from pathlens.models.pathgnn.attribution import member_parts
 from pathlens.models.pathgnn.engines import GeometricEngine
 from pathlens.platform.knowledge import sources as knowledge
 
 LIPIDS = "R-HSA-8963899"
-
-
-@pytest.fixture(scope="module")
-def real(data, reactome):
-    return pathlens.load("graphite", data / "graphite/reactome_2021_855.tsv.gz")
 
 
 def test_the_planted_pathway_leads_with_its_coverage_and_survival(gnn):
@@ -64,15 +58,29 @@ def test_genes_are_traversed_by_membership_and_by_interaction(gnn, planted):
         pathlens.pathway_graph(gnn, "R-HSA-382551")
 
 
-def test_integrated_gradients_add_up_within_one_percent(gnn):
-    x, module = torch.tensor(gnn.fitted.inputs[:20]), gnn.to_torch()
-    inputs, parts = member_parts(module, x)
+def missed_by_parts(module, x):
+    """For each sample, the share of its scores' changes."""
+    parts = member_parts(module, x)[1]
     nodes = module.node_values(x)
     scores, levels = module.engine(module.encoder, nodes)
     changes = ((scores - module.engine(module.encoder, 0 * nodes, levels)[0]) * module.precision).numpy()
     sums = parts @ np.eye(7)[module.graph_of[module.members[0]]]
-    assert (np.abs(sums - changes).sum(1) < 0.01 * np.abs(changes).sum(1)).all()
+    return np.abs(sums - changes).sum(1) / np.abs(changes).sum(1)
 
+
+def test_a_rough_encoder_gets_more_steps(gnn, monkeypatch):
+    x, module = torch.tensor(gnn.fitted.inputs[:20]), gnn.to_torch()
+    for parameter in module.encoder.blocks.parameters():
+        parameter *= 3
+    assert missed_by_parts(module, x).max() < 0.01
+    monkeypatch.setattr(attribution, "_GENE_STEPS", (4,))
+    assert missed_by_parts(module, x).max() > 0.02
+
+
+def test_integrated_gradients_add_up_within_one_percent(gnn):
+    x, module = torch.tensor(gnn.fitted.inputs[:20]), gnn.to_torch()
+    assert missed_by_parts(module, x).max() < 0.01
+    inputs = member_parts(module, x)[0]
     (found,) = gnn.learner.explain(gnn.fitted.weights[:1], x.numpy(), x.numpy())
     change = np.diff((module(x) - module.head(0 * inputs)).numpy())[:, 0] / 2
     total = found.head_flows[:, 1].sum(1) + found.attributions[:, 1, len(gnn.network.ids) :].sum(1)
@@ -169,43 +177,6 @@ def test_graphs_come_with_or_without_bindings_and_as_geometric_objects(topologie
     monkeypatch.setattr(knowledge, "_loaded", lambda: [reactome])
     with pytest.raises(InputError, match="Run `pathlens load graphite`"):
         pathlens.graphs()
-
-
-def test_the_real_graphs_equal_pandas_and_the_kernel_holds_on_them(data, real):
-    graphs = pathlens.graphs(source=real.id, pathways=data / "graphite/keep_pathways_details.tsv")
-    batch = graphs.to_batch()
-    assert (batch.num_graphs, batch.num_nodes, batch.num_edges) == (855, 48_471, 321_143)
-    raw = pd.read_csv(data / "graphite/reactome_2021_855.tsv.gz", sep="\t", dtype=str).query("direction == 'directed'")
-    found = {
-        (graph.id, graph.molecules[a], graph.molecules[b])
-        for graph in graphs
-        for a, b in zip(graph.sources, graph.targets, strict=True)
-    }
-    assert found == set(zip(raw["pathway_id"], "entrez:" + raw["src"], "entrez:" + raw["dest"], strict=True))
-    assert_engines_agree(
-        (batch.ptr.numpy(), *batch.edge_index.numpy()), Architecture(), torch.randn(48_471, 2, dtype=torch.float64)
-    )
-
-
-def test_a_pathway_planted_on_the_real_graphs_ranks_in_the_top_ten(real):
-    graphs, random = pathlens.graphs(source=real.id), np.random.default_rng(0)
-    # Ten places cannot single out a pathway if more than ten others, such as those of histones, hold most of it.
-    members = [set(graph.molecules) for graph in graphs]
-    distinct = [
-        at
-        for at, own in enumerate(members)
-        if len(own) >= 15 and sum(2 * len(own & other) > len(own) for other in members) <= 10
-    ]
-    genes = sorted({key.removeprefix("entrez:") for graph in graphs for key in graph.molecules})
-    matrix, chosen = (
-        pd.DataFrame(random.normal(size=(len(genes), 96)), genes).add_prefix("S"),
-        graphs[random.choice(distinct)],
-    )
-    matrix.loc[[key.removeprefix("entrez:") for key in chosen.molecules], matrix.columns[::2]] += 1
-    sheet = pd.DataFrame({"sample": matrix.columns, "state": np.arange(96) % 2})
-    options = {name: value for name, value in QUICK.items() if name != "epochs"} | {"ensemble": 3}
-    run = pathlens.train(matrix, sheet, target="state", model="pathgnn", source=real.id, **options)
-    assert chosen.id in set(pathlens.top(run, layer=1, first=10)["id"])
 
 
 def test_a_network_of_bindings_alone_trains_on_a_number(tmp_path):

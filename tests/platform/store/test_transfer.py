@@ -57,10 +57,11 @@ def test_a_damaged_or_hostile_archive_is_refused_and_leaves_nothing(
 
 
 @pytest.mark.parametrize("model", ["binn", "pathgnn"])
-def test_a_run_stored_in_format_1_opens_whole_without_its_sources(model, tmp_path):
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_run_of_each_format_opens_whole_without_its_sources(version, model, tmp_path):
     """Every later release must pass this with the files as they are."""
-    expected = json.loads((STORED / "expected.json").read_text())[model]
-    run = pathlens.import_run(STORED / f"format_1_{model}.zip")
+    expected = json.loads((STORED / f"format_{version}_expected.json").read_text())[model]
+    run = pathlens.import_run(STORED / f"format_{version}_{model}.zip")
     assert not {source.id for source in run.info.sources[:1]} & set(pathlens.sources()["id"])
     np.testing.assert_allclose(
         pathlens.predict(run, planted_cohort(4, seed=5)[0])["p_ill"], expected["p_ill"], atol=1e-4

@@ -16,7 +16,8 @@ from pathlens.platform.pipeline.kinds import KINDS
 from pathlens.platform.pipeline.markers import activity_table, marker_table, rand_indices
 from pathlens.platform.pipeline.validate import Validation
 from pathlens.platform.runs.panels import choose_panel
-from pathlens.platform.runs.run import Run, activities_of, prediction_table
+from pathlens.platform.runs.run import Run
+from pathlens.platform.runs.sample_tables import activities_of, prediction_table
 from pathlens.platform.store.run_folder import save_run
 from pathlens.platform.store.run_store import store_run
 from pathlens.values.fitted import HeldOut, Routes

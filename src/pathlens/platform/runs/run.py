@@ -13,7 +13,7 @@ import pandas as pd
 from pathlens.cypher.runs import missing_run
 from pathlens.errors import InputError, NotFoundError, listing
 from pathlens.loaders.tables.formats import Tabular
-from pathlens.models.training.calibration import calibrated, calls
+from pathlens.models.training.calibration import calibrated
 from pathlens.models.training.learner import Explanation, Learner
 from pathlens.models.training.objective import predictions
 from pathlens.platform.pipeline.kinds import learner_of
@@ -21,10 +21,10 @@ from pathlens.platform.runs.evidence import risk_curves
 from pathlens.platform.runs.new_samples import NewSamples, as_inputs, read_new
 from pathlens.platform.runs.panel_prediction import panel_for, predict_by_panel
 from pathlens.platform.runs.panels import panel_of
+from pathlens.platform.runs.sample_tables import activities_of, prediction_table
 from pathlens.platform.store.run_folder import RunFolder
 from pathlens.platform.store.workspace import current
 from pathlens.values.arrays import Floats
-from pathlens.values.cohort import Kind
 from pathlens.values.options import Topic, method_takes, takes
 from pathlens.values.prepared import Prepared
 from pathlens.values.survival import Survival
@@ -408,17 +408,3 @@ def predict(new: _Prediction) -> pd.DataFrame:
     ['sample', 'prediction', 'p_Basal']
     """
     return open_run(new.run).predict(**{name: value for name, value in new.given.items() if name != "run"})
-
-
-def activities_of(findings: pd.DataFrame, x: Floats) -> Floats:
-    """``[sample, finding]`` from scaled inputs, for findings with their ``inputs`` and ``weights``."""
-    pairs = zip(findings["inputs"], findings["weights"], strict=True)
-    return np.reshape([x[:, np.array(inputs, int)] @ np.array(weights) for inputs, weights in pairs], (-1, len(x))).T
-
-
-def prediction_table(kind: Kind, classes: Sequence[str], predicted: Floats, priors: Floats) -> pd.DataFrame:
-    if kind != "classes":
-        return pd.DataFrame({"prediction": predicted[:, 0]})
-    table = pd.DataFrame(predicted, columns=[f"p_{name}" for name in classes])
-    table.insert(0, "prediction", np.array(classes)[calls(predicted, priors)])
-    return table

@@ -61,8 +61,9 @@ def in_run(run, field):
 def question(ask, work, query, arguments=None, call=None):
     """What has no verb of its own is asked with `query`."""
     request = warm(partial(ask, query))
-    call, floor = call or partial(pathlens.query, query), floor_of(ask, query)
+    call = call or partial(pathlens.query, query)
     call()
+    floor = floor_of(ask, query)
     timing(work, command(*arguments or ("query", query)), seconds(call, 9), request, over("its floor", floor, request))
 
 

@@ -27,7 +27,7 @@ from pathlens.values.run import METHOD, RunInfo, layers_of
 
 @dataclass(frozen=True)
 class Record:
-    """All that a run's folder holds."""
+    """All that a run's folder holds. The cohort's matrices are no part of it, so their memory is free for the report."""
 
     info: RunInfo
     network: Network
@@ -59,7 +59,7 @@ def record(
         **{f"tests_{contrast}": each.of_rows(built.rows) for contrast, each in enumerate(analysis.associations.tests)},
         "weights": learnt.fitted.weights,
         "routes": None if learnt.learner.routes is None else Routes(learnt.learner.routes),
-        "inputs": replace(learnt.fitted, inputs=learnt.fitted.inputs.copy()),  # Or it would keep all folds' views.
+        "inputs": learnt.fitted,
         "levels": analysis.levels,
         "held_out": held_out,
         "importances": analysis.importances,

@@ -27,7 +27,7 @@ from pathlens.values.run import METHOD, RunInfo, layers_of
 
 @dataclass(frozen=True)
 class Record:
-    """All that a run's folder holds. The cohort's matrices are no part of it, so their memory is free for the report."""
+    """All that a run's folder holds. Once it is made, the cohort's matrices free their memory for the report."""
 
     info: RunInfo
     network: Network

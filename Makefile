@@ -3,6 +3,8 @@ PYTHON ?= python3
 TORCH_INDEX ?=
 
 BIN := .venv/bin
+# uv compiles no bytecode, so the first run must keep its own, or every command starts a second later.
+unexport PYTHONDONTWRITEBYTECODE
 # uv is many times faster. It reads none of pip's settings, such as a mirror, so pip takes over where it fails.
 install = $(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python --constraint constraints.txt $(1) \
 	|| $(BIN)/python -m pip install --quiet --constraint constraints.txt $(1)

@@ -23,7 +23,7 @@ from pathlens.models.compute.lanes import (
     uniform,
     where_less,
 )
-from pathlens.models.compute.tiles import TILE, store_tile
+from pathlens.models.compute.tiles import STRETCH, TILE, store_tile
 from pathlens.values.arrays import Floats, Ints
 
 
@@ -65,10 +65,10 @@ def gather(wiring: Wiring, x: Floats, rows: Ints, batch: Batch) -> None:
     """Put ``x[rows]``, of ``[sample, inputs + covariates]``, into the batch."""
     values, covariates = batch.values, batch.covariates
     tiled = wiring.inputs - wiring.inputs % TILE
-    # All rows advance together, so that memory serves them side by side.
-    for unit in range(0, tiled, TILE):
+    for first in range(0, tiled, STRETCH):
         for lane in range(0, len(rows), TILE):
-            store_tile(values, unit, lane, x, rows)
+            for unit in range(first, min(first + STRETCH, tiled), TILE):
+                store_tile(values, unit, lane, x, rows)
     for lane in range(len(rows)):
         for unit in range(tiled, wiring.inputs):
             values[unit].lanes[lane] = x[rows[lane], unit]

@@ -11,6 +11,8 @@ from pathlens.models.compute.lanes import CACHE_LINE, element_type
 
 TILE = 8
 """It divides every width of lanes."""
+STRETCH = 1024
+"""Rows are read so many numbers at a time: enough for memory to stream them, while their lanes stay in the cache."""
 _AHEAD = 128
 """The processor is asked for the numbers so far along each row."""
 

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import pathlens
-from examples import PLANTED, QUICK, planted_cohort, score, survival_cohort
+from examples import PLANTED, QUICK, command, planted_cohort, score, survival_cohort
 from pathlens.errors import InputError, NotFoundError
 from pathlens.models.pathgnn import attribution
 from pathlens.models.pathgnn.attribution import member_parts
@@ -32,6 +32,15 @@ def test_the_planted_pathway_leads_with_its_coverage_and_survival(gnn):
         == gnn.info.cv.samples + gnn.info.censored
         > gnn.info.cv.samples
     )
+
+
+def test_the_command_says_nothing_after_its_last_step(topologies, tmp_path):
+    matrix, sheet = survival_cohort()
+    matrix.to_csv(tmp_path / "matrix.csv")
+    sheet.to_csv(tmp_path / "sheet.csv", index=False)
+    options = "--model=pathgnn --time=days --event=dead --min-genes=5 --folds=2 --ensemble=1 --epochs=2 --no-report"
+    line = "train", tmp_path / "matrix.csv", tmp_path / "sheet.csv", "--source", topologies.id, *options.split()
+    assert command(*line, "--name=from a command", PATHLENS_QUIET="").stderr.splitlines()[-1].startswith("Writing")
 
 
 def test_identical_graphs_are_scored_once_under_all_their_names(gnn):

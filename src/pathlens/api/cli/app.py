@@ -52,4 +52,6 @@ def main() -> None:
         print(f"Error: {str(error) or 'out of memory.'}", file=sys.stderr)
         sys.exit(1)
     finally:
-        gc.freeze()  # Or the interpreter would search once more as it ends.
+        # This spares the interpreter a last search. Libraries that torch loads would report that as a leak.
+        if "torch" not in sys.modules:
+            gc.freeze()

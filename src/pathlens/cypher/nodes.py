@@ -10,7 +10,7 @@ from pathlens.cypher.graph import Graph
 from pathlens.errors import InputError, NotFoundError, listing
 from pathlens.values.network import SUPPORTED
 from pathlens.values.node import Node
-from pathlens.values.run import METHOD, RunInfo
+from pathlens.values.run import RunInfo
 from pathlens.values.stored.names import decode
 from pathlens.values.subgraph import Ranking, SampleView
 from pathlens.values.survival import Survival
@@ -35,7 +35,7 @@ def top(
     check_layer(run, layer)
     if by not in get_args(Ranking):
         raise InputError(f"Nodes are ranked by {listing(get_args(Ranking))}; not by {by!r}.")
-    if by == "gain" and run.method >= METHOD:
+    if by == "gain" and not run.tested_attributions:
         raise InputError("Only runs of the older method have a gain. Rank by z.")
     index = run.class_index(class_name)
     units = graph.read("top", uid=run.uid, layer=layer, first=first, offset=offset, index=index, by=by, level=SUPPORTED)
@@ -48,7 +48,7 @@ def groups(
     """The findings of one class, or of each in turn: a leader, then the pathways that it accounts for."""
     check_page(first, offset)
     indexes: Sequence[int | None] = run.contrasted if class_name is None else [run.class_index(class_name)]
-    if run.method < METHOD:
+    if run.tested_attributions:
         if unsupported or (class_name is not None and len(run.classes) > 2):
             raise NotFoundError(
                 f"Run {run.name!r} is of the older method, whose groups are the supported ones of all "
@@ -135,14 +135,15 @@ def _node(
     values: dict[str, Any] = {}
     for name, key, by_class in _PROPERTIES:
         at = signed if name in _SIGNED else index
-        value = unit.get(key) if at is None or by_class not in unit else unit[by_class][at]
-        if name in ("carriers", "carrier_effects") and isinstance(value, str):
+        is_of_class = at is not None and by_class in unit
+        value: Any = unit[by_class][at] if is_of_class else unit.get(key)
+        if is_of_class and name in ("carriers", "carrier_effects", "locus"):
             value = json.loads(value)
         # A list in Neo4j has no nulls, so NaN stands for one, and 0 for no place.
         values[name] = None if value != value or (name in ("group", "rank") and not value) else value
     if signed is not None:
         values["contrast"] = run.contrast(signed)
-        measured = run.method >= METHOD and (unit["layer"] or values["effect"])
+        measured = not run.tested_attributions and (unit["layer"] or values["effect"])
         values["change"] = run.change(values["effect"], signed) if measured else None
         if sample is not None and unit["index"] < len(sample.attributions[signed]):
             values["attribution"] = sample.attributions[signed][unit["index"]]

@@ -1,7 +1,9 @@
 """A user's measurements and outcome."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
@@ -12,6 +14,8 @@ Kind = Literal["classes", "number", "time"]
 Scale = Literal["auto", "linear", "log"]
 LEAST_PATIENTS = 10
 """For a number or a survival time."""
+LEAST_PER_CLASS = 3
+_NUMBERED = re.compile(r"(\D*)(\d+|(?<![^\W\d_])[a-z])")
 
 
 def qualified(label: str, qualifier: str) -> str:
@@ -40,6 +44,7 @@ class Matrix:
     values: Floats
     dropped: tuple[tuple[str, str], ...] = ()
     scale: Scale = "auto"
+    zeros_were_gaps: bool = False
 
     def transposed(self) -> Self:
         return replace(self, features=self.samples, samples=self.features, values=self.values.T)
@@ -101,6 +106,35 @@ class Batch:
     numbers: Ints
     levels: tuple[str, ...]
     is_site: bool = False
+    is_inferred: bool = False
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """A label for each sample, or an empty one: from a ``column`` of the sheet, or else from a part of the names."""
+
+    column: str | None
+    labels: tuple[str, ...]
+
+    @property
+    def source(self) -> str:
+        return f"the column {self.column!r}" if self.column else "their names"
+
+    @cached_property
+    def numbers(self) -> Ints:
+        """One for each label, in their order. Each sample without a label has one of its own."""
+        seen: dict[str | int, int] = {}
+        return np.array([seen.setdefault(label or at, len(seen)) for at, label in enumerate(self.labels)])
+
+    @cached_property
+    def is_numbering(self) -> bool:
+        """Whether the labels only count, as 1, 2, 3 or rep1, rep2 or A, B do. Such labels may start anew in a class."""
+        matches = [_NUMBERED.fullmatch(label.casefold()) for label in set(self.labels) - {""}]
+        if not matches or not all(matches):
+            return False
+        parts = [match.groups() for match in matches if match]
+        counts = [int(count[:9]) if count.isdecimal() else ord(count) - ord("a") for _, count in parts]
+        return len({stem for stem, _ in parts}) == 1 and max(counts) <= len(counts)
 
 
 @dataclass(frozen=True)
@@ -108,6 +142,7 @@ class Cohort:
     """One or several matrices of the same samples, with their outcome and ``clinical[row, sample]`` values.
 
     ``groups`` number the patients, and ``grouped_by`` says how they were told. ``owners`` are their ids, or empty.
+    The ``labellings`` may show further patients and batches. In a study of survival, ``event`` says how that was read.
     """
 
     matrices: tuple[Matrix, ...]
@@ -119,6 +154,9 @@ class Cohort:
     grouped_by: str
     owners: tuple[str, ...]
     batches: tuple[Batch, ...]
+    labellings: tuple[Labelling, ...] = ()
+    event: str = ""
+    is_grouping_inferred: bool = False
 
     @property
     def samples(self) -> tuple[str, ...]:
@@ -139,4 +177,5 @@ class Cohort:
             groups=self.groups[rows],
             owners=tuple(self.owners[row] for row in rows),
             batches=tuple(replace(each, numbers=each.numbers[rows]) for each in self.batches),
+            labellings=tuple(replace(each, labels=tuple(each.labels[row] for row in rows)) for each in self.labellings),
         )

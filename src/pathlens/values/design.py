@@ -7,16 +7,33 @@ from typing import Self
 import numpy as np
 
 from pathlens.values.arrays import Bools, Floats, Ints
-from pathlens.values.cohort import Outcome
+from pathlens.values.cohort import Cohort, Outcome
 
 
 @dataclass(frozen=True)
 class Design:
-    """``nuisance[sample, column]`` holds the covariates and batches, with no gaps; ``patients`` are numbers."""
+    """``nuisance[sample, column]`` holds the covariates and batches, with NaN for gaps; ``patients`` are numbers."""
 
     outcome: Outcome
     nuisance: Floats
     patients: Ints
+
+    @staticmethod
+    def of(cohort: Cohort) -> "Design":
+        columns: list[Floats] = [cohort.clinical.T]
+        for batch in cohort.batches:
+            is_blank = np.array(batch.levels)[batch.numbers] == ""
+            indicators = batch.numbers[:, None] == np.unique(batch.numbers[~is_blank])[1:]
+            columns.append(np.where(is_blank[:, None], np.nan, indicators))
+        return Design(cohort.outcome, np.column_stack(columns), cohort.groups)
+
+    @property
+    def is_complete(self) -> Bools:
+        """Which samples the tests take. A value put in a covariate's gap would adjust for only part of it."""
+        return self.outcome.known & ~np.isnan(self.nuisance).any(1)
+
+    def testable(self) -> Self:
+        return self.of_samples(np.flatnonzero(self.is_complete))
 
     @property
     def outputs(self) -> list[int]:
@@ -34,7 +51,8 @@ class Tests:
 
     ``fold_change``, ``t`` and ``ordinary_p`` are of the plain linear model. ``z`` is signed, and is that of the robust
     test of the level or, where it is the stronger (``by_detection``), of the test of detection. ``tests`` counts those
-    that were made. ``draws[row, draw]`` are the z of made-up contrasts.
+    that were made. ``draws[row, draw]`` are the z of permuted and rotated outcomes, once the estimated true effects
+    are taken out. Runs of pathlens 0.2 kept those effects in, which makes a test of their pathways stricter.
     """
 
     fold_change: Floats

@@ -21,3 +21,4 @@ class Finding:
     carriers: list[str]
     carrier_effects: list[int]
     related: list[str]
+    locus: str | None

@@ -15,6 +15,8 @@ class Preprocessing:
     ``normalisation`` indexes (none, median, mean, reference, range). A median or mean puts a sample at ``level``. A
     reference has the typical value and the SD of the rows ``anchors``. ``counts`` are thinned to ``level`` below the
     reference. A range gives the network each sample between 0 and 1, in place of all else.
+
+    Logarithms of x + c have a ``floor``, which normalising leaves in its place, and a ``base``. Others have base 0.
     """
 
     linear: bool
@@ -29,6 +31,8 @@ class Preprocessing:
     anchors: Ints = field(default_factory=lambda: np.empty(0, int))
     reference: Floats = field(default_factory=lambda: np.empty(0))
     reference_sd: Floats = field(default_factory=lambda: np.empty(0))
+    floor: float = 0.0
+    base: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,11 @@ ARROWS = {1: "\N{UPWARDS ARROW}", -1: "\N{DOWNWARDS ARROW}", 0: ""}
 DIRECTIONS = {1: "up", -1: "down", 0: "both ways"}
 
 
+def rests_on(locus: str | None) -> str:
+    """What a finding says of itself if it has a `Node.locus`."""
+    return f"rests on one cluster of genes, at {locus}" if locus else ""
+
+
 def _means(description: str) -> Any:
     return field(metadata={"description": description})
 
@@ -38,6 +43,10 @@ class Node:
     rank: int | None = _means("For a leading pathway, its place: findings first, then what is not supported.")
     carriers: list[str] | None = _means("For a leading or supported pathway, the members that carry it.")
     carrier_effects: list[int] | None = _means("The effect of each carrier.")
+    locus: str | None = _means(
+        "For such a pathway, the human chromosome band whose cluster of genes holds most of its evidence, if one does. "
+        "Neighbouring genes may be one event."
+    )
     ora_q: float | None = _means("In runs of the older method: a pathway's q of over-representation.")
     ig_z: float | None = _means(
         "PathGNN: importance in SD among the pathways; under the paper's preset, the mean signed attribution. "

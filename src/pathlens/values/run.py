@@ -14,7 +14,12 @@ from pathlens.values.reading import Reading
 from pathlens.values.settings import Settings
 from pathlens.values.validation import Evaluation, Panel, Replication, Site
 
-METHOD = 2
+METHOD = 3
+"""The statistics of today. Those of pathlens 0.2 were 2, and those of 0.1, which tested attributions, were 1."""
+INFERRED_GROUPS = "Inferred: they form"
+"""The start of the design's sentence on patients that no column's title or barcode stated."""
+OPEN_LEVEL = "The data cannot say which molecules are unchanged"
+"""The start of the design's sentence on a contrast whose normalisation is in doubt."""
 
 
 @dataclass(frozen=True)
@@ -85,9 +90,24 @@ class RunInfo:
         return self.settings.model
 
     @property
+    def tested_attributions(self) -> bool:
+        """Whether z and q are those of pathlens 0.1, which tested no measurements."""
+        return self.method == 1
+
+    @property
+    def patients_are_inferred(self) -> bool:
+        """Whether samples were joined by how alike they are, which pathlens 0.2 said in other words."""
+        return any(line.startswith(INFERRED_GROUPS) or "nearly equal measurements" in line for line in self.design)
+
+    @property
+    def questions(self) -> list[str]:
+        """The design's sentences that ask something, on whose answer the results depend."""
+        return [line for line in self.design if line.startswith(OPEN_LEVEL)]
+
+    @property
     def finding(self) -> str:
         """A sentence on what the evidence supports."""
-        if self.method < METHOD:
+        if self.tested_attributions:
             return (
                 f"{self._older_finding} These values come from the older method of pathlens 0.1, which tested held-out "
                 "attributions and is too lenient; train again for today's."
@@ -95,14 +115,15 @@ class RunInfo:
         if not self.supported:
             return "No evidence was computed (--permutations 0), so the ranking may be chance."
         if not any(self.supported):
-            return f"Nothing is supported at q < {SUPPORTED}: no more differs than chance would give."
+            why = f". {' '.join(self.questions)}" if self.questions else ": no more differs than chance would give."
+            return f"Nothing is supported at q < {SUPPORTED}{why}"
         count, beyond = sum(self.findings), " beyond the covariates" if self.covariates else ""
         outcome = "survival" if self.kind == "time" else self.target
         pathways = f"{count:,} pathway findings stand" if count > 1 else f"{'one' if count else 'no'} pathway stands"
         return (
             f"{self.supported[0]:,} of {self.rows_tested:,} molecules differ with {outcome}{beyond}, and "
             f"{pathways} out among them (q < {SUPPORTED})."
-        )
+        ) + "".join(f" {line}" for line in self.questions)
 
     @property
     def _older_finding(self) -> str:

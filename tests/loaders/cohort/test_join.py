@@ -121,6 +121,8 @@ def test_a_sheet_that_does_not_fit_is_refused(tmp_path, sheet, options, message)
         ("alive_or_dead", "dead alive alive dead", "alive_or_dead"),
         ("Alive", "Deceased Living Living Deceased", "alive"),
         ("status", "2 1 1 2", "status"),
+        ("relapsed", "Yes No No Yes", "relapsed"),
+        ("disease_free_status", "1 0 0 1", "disease_free_status"),
         ("status", "1 2 2 1", "status=1"),
         ("censor", "0 1 1 0", "censor=0"),
     ],
@@ -130,9 +132,14 @@ def test_the_event_is_read_as_its_column_means_it(tmp_path, column, cells, event
     assert cohort(tmp_path, sheet, time="days", event=event).outcome.events.tolist() == [1, 0, 0, 1]
 
 
-def test_a_column_that_may_mean_either_is_asked_about(tmp_path):
-    with pytest.raises(InputError, match="--event 'censor=VALUE'"):
-        cohort(tmp_path, "sample,days,censor\ns1,9,1\ns2,9,0\n", time="days", event="censor")
+@pytest.mark.parametrize(
+    ("column", "cells"),
+    [("censor", "1 0"), ("relapse_free", "Yes No"), ("relapse_free", "1 0"), ("survival", "yes no"), ("cured", "y n")],
+)
+def test_a_column_that_may_mean_either_is_asked_about(tmp_path, column, cells):
+    sheet = f"sample,days,{column}\n" + "".join(f"s{at},9,{cell}\n" for at, cell in enumerate(cells.split(), 1))
+    with pytest.raises(InputError, match=f"--event '{column}=VALUE'"):
+        cohort(tmp_path, sheet, time="days", event=column)
 
 
 def test_gdcs_two_columns_of_times_are_joined(tmp_path):

@@ -21,7 +21,7 @@ def compared(logs, values=LABELS, patients=EACH, nuisance=None, kind="classes"):
     gaps = np.full(len(values), np.nan)
     outcome = Outcome(kind, "y", ("a", "b") if kind == "classes" else ("y",), values.astype(float), gaps, gaps)
     design = Design(outcome, np.empty((len(values), 0)) if nuisance is None else nuisance, patients)
-    return associate_rows(Contrast.of(design, design.outputs[0]), Measurements(logs, np.zeros(len(values))))
+    return associate_rows(Contrast.of(design, design.outputs[0]), Measurements(logs, np.zeros(len(values)))).tests
 
 
 @pytest.mark.parametrize("paired", [False, True])
@@ -43,6 +43,34 @@ def test_a_number_that_varies_within_patients_is_tested_within_them():
     assert tests.fold_change[0] == pytest.approx(
         sm.OLS(LOGS[0], np.column_stack([dose, np.eye(8)[EACH // 3]])).fit().params[0]
     )
+
+
+def test_a_number_that_varies_between_patients_is_tested_between_them():
+    age = 40.0 + 3 * (EACH // 2) + EACH % 2
+    means = LOGS.reshape(300, 12, 2).mean(2)
+    expected = sm.OLS(means[0], sm.add_constant(age.reshape(12, 2).mean(1))).fit()
+    tests = compared(LOGS, age, EACH // 2, kind="number")
+    assert (tests.fold_change[0], tests.ordinary_p[0]) == pytest.approx((expected.params[1], expected.pvalues[1]), 1e-4)
+
+
+def test_the_draws_hold_the_noise_and_not_the_true_effects():
+    random, labels = np.random.default_rng(3), np.arange(6) % 2
+    logs = random.normal(size=(2000, 6)) + 12 * np.outer(np.arange(2000) < 200, labels)
+    outcome = Outcome("classes", "y", ("a", "b"), labels.astype(float), *np.full((2, 6), np.nan))
+    contrast = Contrast.of(Design(outcome, np.empty((6, 0)), np.arange(6)), 1)
+    associated = associate_rows(contrast, Measurements(logs, np.zeros(6)), 100)
+    assert associated.tests.draws[:200].astype(float).std() == pytest.approx(1, abs=0.1)
+    assert associated.null_z[:200].std() > 2
+
+
+def test_a_level_that_rests_on_few_values_does_not_count_against_the_detection():
+    random, labels = np.random.default_rng(4), np.arange(120) % 2
+    logs = random.normal(size=(300, 120))
+    # Five high values on one side, and three times as many ordinary ones on the other.
+    logs[0, 10::2], logs[0, 31::2] = np.nan, np.nan
+    logs[0, :10:2] += 2.5
+    tests = compared(logs, labels, np.arange(120))
+    assert (tests.t[0] < -3, abs(tests.z[0]) < 2) == (True, True)
 
 
 def test_copies_of_a_patient_add_nothing():

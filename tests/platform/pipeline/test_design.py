@@ -1,5 +1,7 @@
 """Studies whose design misleads: nothing is found where nothing is, and what is planted in them is."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -160,7 +162,7 @@ def test_random_splits_of_one_class_support_next_to_nothing(train, size):
 def test_the_design_is_stated_with_the_shift_and_the_way_to_keep_it(train):
     stated = " ".join(train(*unequal_loading(0)).info.design)
     assert "'case' (30) against 'control' (30)" in stated
-    assert "'case' lay 0.5" in stated or "'case' lay 0.49" in stated
+    assert float(re.search(r"'case' lay ([\d.]+)", stated)[1]) == pytest.approx(0.5, abs=0.03)
     assert "--normalisation none" in stated
     assert len(supported(train(*unequal_loading(0), normalisation="none"))) > 100
     assert "6 patients, by the column 'donor' (--group). The design is paired" in " ".join(train(*pairs(0)).info.design)
@@ -176,7 +178,7 @@ def test_new_samples_are_normalised_by_the_stored_reference_each_alone(train):
 
 def test_replicates_of_a_condition_are_not_taken_for_one_patient(train):
     logs, sheet, _ = noise(6, names=[f"{kind}_rep{number}" for number in (1, 2, 3) for kind in ("WT", "KO")])
-    run = train(logs + 3 * np.outer(np.arange(len(logs)) % 3 - 1, cases(sheet)), sheet, write_report=True)
+    run = train(logs + 4 * np.outer(np.resize([1, 0, 0, -1, 0, 0], len(logs)), cases(sheet)), sheet, write_report=True)
     assert (run.info.cv.patients, run.info.supported[0] > 80) == (6, True)
     assert (len(run.scores), "too small to score a network" in run.info.cv.verdict) == (0, True)
 

@@ -29,8 +29,9 @@ def test_aki_reaches_the_papers_scores(data, reactome):
 
 
 def test_aki_is_learnt_with_its_repeated_samples_kept_together(aki):
-    assert aki.info.cv.patients < aki.info.cv.samples == 141
-    assert min(score(aki, "cv", "roc_auc"), score(aki, "test", "roc_auc")) >= 0.97
+    assert (20 < aki.info.cv.patients < 35, aki.info.cv.samples) == (True, 141)
+    # Folds by sample reach 0.99, by meeting each patient on both sides.
+    assert 0.8 <= score(aki, "cv", "roc_auc") < 0.97 <= score(aki, "test", "roc_auc")
 
 
 def test_a_run_depends_on_neither_row_order_nor_sample_order_nor_identifiers(planted, reactome):

@@ -8,7 +8,7 @@ import pandas as pd
 from pathlens.api.cli.output import print_table, print_terms
 from pathlens.api.report.words import few
 from pathlens.values.finding import Finding
-from pathlens.values.node import ARROWS, Node
+from pathlens.values.node import ARROWS, Node, rests_on
 
 _CARRIERS = 5
 
@@ -26,6 +26,7 @@ def _row(leader: Node | Finding, others: list[str], related: int) -> dict[str, o
         "carried by": " ".join(
             [few(name) + ARROWS[effect] for name, effect in zip(names, effects, strict=True)][:_CARRIERS]
         ),
+        "caution": rests_on(leader.locus) or None,
         "related pathways": "; ".join(named) if related else None,
     }
 
@@ -40,5 +41,5 @@ def print_leaders(leaders: Sequence[tuple[Node | Finding, list[str]]], related: 
     for contrast, some in groupby(leaders, lambda each: each[0].contrast):
         table = pd.DataFrame([_row(*each, related) for each in some])
         title = f"Findings: {contrast}" if contrast else "Groups of supported pathways"
-        headers += print_table(table, title, beneath=["carried by", "related pathways"])
+        headers += print_table(table, title, beneath=["carried by", "caution", "related pathways"])
     print_terms(headers)

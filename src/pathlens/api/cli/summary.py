@@ -10,6 +10,7 @@ from pathlens.api.cli.output import print_table, print_terms, program, say
 from pathlens.api.cli.validation import print_panel, print_replication, print_sites
 from pathlens.api.report.tables import score_table
 from pathlens.platform.runs.exploring import top
+from pathlens.platform.runs.panels import NO_PANEL
 from pathlens.platform.runs.reader import Reader
 from pathlens.platform.runs.run import Run
 from pathlens.values.validation import Evaluation
@@ -96,6 +97,8 @@ def print_run(run: Run) -> None:
         print_replication(run.replication)
     if info.panel:
         print_panel(info.panel)
+    elif info.settings.panel:
+        say(NO_PANEL)
     say(f"\nKnowledge: {', '.join(map(str, info.sources))}")
     report = run.path / "report.html"
     say(f"Report: {report}" if report.exists() else f"Stored in {run.path}")

@@ -18,7 +18,6 @@ from pathlens.api.graphql.validation import ValidationFields
 from pathlens.errors import NotFoundError, listing
 from pathlens.platform.runs.reader import folder_of
 from pathlens.platform.runs.search import search_rows
-from pathlens.values.run import METHOD
 
 
 @strawberry.type(description="A trained and explained model.")
@@ -50,7 +49,7 @@ class Run(NodeFields, SampleFields, ValidationFields):
     @field(description="Whether z, q and effect are of the measured levels. False in a run of the older method.")
     @staticmethod
     def by_level(run: Root) -> bool:
-        return run.method >= METHOD
+        return not run.tested_attributions
 
     @field(description="Whether the matrix came linear, so that levels and fold changes are in log2.")
     @staticmethod

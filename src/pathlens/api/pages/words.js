@@ -58,6 +58,7 @@ export const MEANINGS = {
   q: `The false discovery rate. Below ${LEVEL} counts as supported.`,
   z: "The strength of the evidence, in standard deviations.",
   importance: "How much the trained model leans on it: its mean absolute attribution.",
+  locus: "The chromosome band whose genes hold most of the evidence. Neighbouring genes may be one event.",
   carriers: "The members that account for the pathway's change, with their own directions.",
   measured: "Its molecules that are in the matrix. Rows of the same genes count once.",
   share: "The part of the start's attribution that takes this route.",

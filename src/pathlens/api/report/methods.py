@@ -7,6 +7,7 @@ from pathlens.api.report.results import Results
 from pathlens.api.report.words import header, in_prose, model_name
 from pathlens.models.training.preprocessing import NORMALISATIONS
 from pathlens.models.validation.metrics import LEADING, RESAMPLES
+from pathlens.platform.runs.panels import adjusted_batches
 from pathlens.values.network import SUPPORTED
 
 _REFERENCES = {
@@ -35,6 +36,8 @@ _NORMALISED = ("not normalised", "centred on their medians", "centred on their m
 def _data(results: Results) -> list[str]:
     info, first = results.info, results.run.fitted.preprocessings[0]
     scale = "were log2-transformed, with zeros as missing" if first.linear else "were taken as logarithms"
+    if first.base:
+        scale = "were inferred to be logarithms of x plus a constant"
     if NORMALISATIONS[first.normalisation] == "range":
         prepared = (
             f"For the tests, values {scale}. For the network, each sample was scaled from 0 to 1 as it was given."
@@ -69,8 +72,10 @@ def _tests(results: Results) -> list[str]:
         "number": f"for a slope on {info.target}",
         "time": "against the log-rank scores of survival",
     }[info.kind]
-    repeats = ", within patients" if info.paired else ", with each patient's repeated samples averaged"
+    unit = "inferred group" if info.patients_are_inferred else "patient"
+    repeats = f", within {unit}s" if info.paired else f", with each {unit}'s repeated samples averaged"
     return [
+        *(_stated(line) for line in info.design if line.startswith(("Inferred", "The event is")) or " lack " in line),
         f"Each of {info.rows_tested:,} molecules was tested {against} by a moderated t-test [limma]"
         + " with precision weights [voom]" * results.run.fitted.preprocessings[0].counts
         + repeats * (info.cv.patients < info.cv.samples)
@@ -78,10 +83,32 @@ def _tests(results: Results) -> list[str]:
         "Extreme residuals were winsorised." * (info.cv.patients >= 12),
         "Molecules with gaps were also tested for being detected."
         * bool((results.by_class("by_detection") == 1).any()),
-        f"Pathways were tested both against the other measured molecules and against {info.settings.permutations} "
-        "shuffled or rotated outcomes.",
-        f"False discovery rates (q) follow Benjamini and Hochberg [fdr], and q < {SUPPORTED} counted as supported.",
+        *_pathway_test(results),
         "A finding is a supported pathway that still stood out without the members of earlier findings.",
+    ]
+
+
+def _stated(line: str) -> str:
+    """A sentence of the design, without the options that it names for the user."""
+    return re.sub(r" \(--[^)]*\)| `--.*", "", line)
+
+
+def _pathway_test(results: Results) -> list[str]:
+    info = results.info
+    draws = f"{info.settings.permutations} shuffled or rotated outcomes"
+    if info.method == 2:
+        return [
+            f"Pathways were tested both against the other measured molecules and against {draws}.",
+            f"False discovery rates (q) follow Benjamini and Hochberg [fdr], and q < {SUPPORTED} counted as supported.",
+        ]
+    return [
+        "Fold changes were centred on their mode, which stood for the unchanged molecules."
+        * (NORMALISATIONS[results.run.fitted.preprocessings[0].normalisation] == "reference"),
+        "That mode was ambiguous, so no direction that depended on it was called." * bool(info.questions),
+        "The false discovery rates (q) of molecules follow Benjamini and Hochberg [fdr].",
+        f"Those of pathways are empirical, from {draws} to which the estimated true effects were added, shuffled among "
+        "the molecules.",
+        f"Results with q < {SUPPORTED} counted as supported.",
     ]
 
 
@@ -126,6 +153,8 @@ def _validation(results: Results) -> list[str]:
     return [
         f"The {header(LEADING[info.kind])} comes from {folds}, with imputation and scaling fitted within each fold, "
         f"and intervals from {RESAMPLES:,} resamplings of patients." * bool(info.cv.scores),
+        "Scores were adjusted for batches, by overlap weights for classes and otherwise by centring within each batch."
+        * bool(info.cv.scores and adjusted_batches(info, results.samples) is not None),
         calling(results),
         f"Controls on the same folds were {in_prose(controls)}." if controls else "",
         f"The final ensemble was applied once to a test cohort of {info.test.samples:,} samples." if info.test else "",

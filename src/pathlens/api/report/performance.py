@@ -8,7 +8,9 @@ from pathlens.api.report.axes import axes, axis_of_rows, named_rows, span
 from pathlens.api.report.canvas import COLUMN, GREY, INK, MUTED, Panel, colour, width_of
 from pathlens.api.report.results import Results
 from pathlens.api.report.words import header, model_name
+from pathlens.models.validation.batches import overlap_weights
 from pathlens.models.validation.metrics import LEADING
+from pathlens.platform.runs.panels import adjusted_batches
 from pathlens.values.arrays import Bools, Floats, Ints
 from pathlens.values.validation import Evaluation, Score
 
@@ -56,13 +58,14 @@ def scores(results: Results) -> list[Panel]:
     ]
 
 
-def curves_of(inside: Bools, predicted: Floats) -> Floats:
+def curves_of(inside: Bools, predicted: Floats, batches: Floats | None = None) -> Floats:
     """On a grid: the true positive rate by the false one, and the precision by the recall."""
+    weights = np.ones(len(inside)) if batches is None else overlap_weights(1.0 * inside, batches) + 1e-9
     order = np.argsort(-predicted, kind="stable")
-    called = 1 + np.flatnonzero(np.append(np.diff(predicted[order]), 1))
-    hits = inside[order].cumsum()[called - 1]
-    recall, false = hits / inside.sum(), (called - hits) / (~inside).sum()
-    precision = (hits / called)[np.searchsorted(recall, _GRID - 1e-9)]
+    ends = np.flatnonzero(np.append(np.diff(predicted[order]), 1))
+    hits, misses = ((weights * side)[order].cumsum()[ends] for side in (inside, ~inside))
+    recall, false = hits / hits[-1], misses / misses[-1]
+    precision = (hits / (hits + misses))[np.searchsorted(recall, _GRID - 1e-9)]
     return np.array([np.interp(_GRID, [0, *false], [0, *recall]), precision])
 
 
@@ -70,7 +73,7 @@ def curves(results: Results) -> list[Panel]:
     """ROC and precision-recall curves
 
     Of the cross-validation's held-out samples, with all folds pooled. With several classes, a curve is the mean of each
-    class against the rest.
+    class against the rest. Batches are adjusted for as in the scores.
     """
     info, groups = results.info, results.groups
     if info.kind != "classes" or not info.cv.scores:
@@ -79,8 +82,10 @@ def curves(results: Results) -> list[Panel]:
     x, y = axes(roc, (0, 1), (0, 1.02), ("1 \N{MINUS SIGN} specificity", "sensitivity"))
     axes(precise, (0, 1), (0, 1.02), ("sensitivity (recall)", "precision"))
     roc.line(x([0, 1]), y([0, 1]), GREY, dashed=True)
+    batches = adjusted_batches(info, results.samples)
     for number, predicted in reversed(list(enumerate(results.run.held_out.predictions))):
-        each = [curves_of(groups.numbers == output, predicted[groups.rows, output]) for output in info.contrasted]
+        own = None if batches is None or info.models[number] == "batch" else batches[groups.rows]
+        each = [curves_of(groups.numbers == output, predicted[groups.rows, output], own) for output in info.contrasted]
         hits, precision = np.mean(each, axis=0)
         roc.line(x([0, *_GRID]), y([0, *hits]), colour(number), 1 if number else 2.2)
         precise.line(x(_GRID), y(precision), colour(number), 1 if number else 2.2)

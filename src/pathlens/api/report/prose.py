@@ -9,6 +9,7 @@ from pathlens.api.report.results import Finding, Results
 from pathlens.api.report.words import TERMS, few, header, in_prose, model_name, q_text
 from pathlens.models.validation.metrics import LEADING
 from pathlens.values.network import SUPPORTED
+from pathlens.values.node import rests_on
 from pathlens.values.validation import Evaluation, Score
 
 _MOST_CLASSES = 6
@@ -23,6 +24,8 @@ def leading_score(results: Results, evaluation: Evaluation, model: str | None = 
 def _design(results: Results) -> str:
     info, counts = results.info, np.bincount(results.groups.numbers, minlength=2)
     patients = f" from {info.cv.patients:,} patients" if info.cv.patients < info.cv.samples else ""
+    if info.patients_are_inferred:
+        patients = f", inferred to form {info.cv.patients:,} independent groups"
     samples = f"{info.cv.samples:,} {'paired ' * info.paired}samples{patients}"
     if info.kind != "classes":
         outcome = f"survival ({counts[1]:,} events)" if info.kind == "time" else info.target
@@ -39,6 +42,8 @@ def _design(results: Results) -> str:
 def _molecules(results: Results) -> str:
     info = results.info
     if not (count := info.supported[0]):
+        if info.questions:
+            return f"None of {info.rows_tested:,} molecules was called, since the unchanged ones could not be told."
         return f"None of {info.rows_tested:,} molecules differed at q < {SUPPORTED}."
     verb = "differed" if info.kind == "classes" else "changed with it"
     said = f"Of {info.rows_tested:,} molecules, {count:,} {verb}"
@@ -55,7 +60,9 @@ def _molecules(results: Results) -> str:
 def _finding(results: Results, finding: Finding) -> str:
     carriers = ", ".join(few(name) for name, _ in finding.carriers[:3])
     change, q = results.info.change(finding.effect, finding.output), q_text(finding.q)
-    details = "; ".join(filter(None, [f"q {q}" if q.startswith("<") else f"q = {q}", carriers]))
+    details = "; ".join(
+        filter(None, [f"q {q}" if q.startswith("<") else f"q = {q}", carriers, rests_on(finding.locus)])
+    )
     return f"{'was' if finding.effect else 'went'} {change} ({details})"
 
 
@@ -116,6 +123,7 @@ def trust(results: Results) -> list[tuple[str, str]]:
     elif any(info.supported):
         meaning = "about 1 in 20 supported results may be chance. They show association, not cause."
         said.append(("Findings", f"At a false discovery rate q < {SUPPORTED}, {meaning}"))
+    said += [("Normalisation", line) for line in info.questions]
     said += [("Knowledge", line) for line in results.about_knowledge]
     said.append(("Prediction", info.cv.verdict))
     if info.test:
@@ -147,5 +155,6 @@ def _cautions(results: Results) -> list[str]:
         counts = [len(set(patients[results.groups.numbers == at])) for at in range(len(info.classes))]
         if min(counts) < _FEW_PATIENTS:
             name = results.groups.names[int(np.argmin(counts))]
-            said.append(f"With {min(counts)} patients in {name}, real differences are easily missed.")
+            counted = f"{min(counts)} {'inferred ' * info.patients_are_inferred}patients"
+            said.append(f"With {counted} in {name}, real differences are easily missed.")
     return said

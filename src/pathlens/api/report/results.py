@@ -16,7 +16,7 @@ from pathlens.platform.runs.run import Run
 from pathlens.values.arrays import Floats, Ints
 from pathlens.values.network import SUPPORTED
 from pathlens.values.node import ARROWS
-from pathlens.values.run import METHOD, RunInfo
+from pathlens.values.run import RunInfo
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Finding:
     q: float
     carriers: list[tuple[str, int]]
     related: int
+    locus: str | None
 
     def carried_by(self, most: int | None = None) -> str:
         return " ".join(few(name) + ARROWS[effect] for name, effect in self.carriers[:most])
@@ -59,7 +60,7 @@ class Results:
 
     @property
     def is_older(self) -> bool:
-        return self.info.method < METHOD
+        return self.info.tested_attributions
 
     @property
     def about_knowledge(self) -> list[str]:
@@ -178,7 +179,9 @@ class Results:
                     json.loads(details[f"class_{name}"].iat[node][output]) for name in ("carriers", "carrier_effects")
                 )
                 values = int(rank[at]), node, self.names[node], int(effect[at]), q[at], list(zip(*named, strict=True))
-                listed.append(Finding(output, *values, related=int((group[:, output] == group[at]).sum()) - 1))
+                related = int((group[:, output] == group[at]).sum()) - 1
+                locus = json.loads(details["class_locus"].iat[node][output]) if "class_locus" in details else None
+                listed.append(Finding(output, *values, related, locus))
         return found
 
     def change(self, node: Any) -> str:

@@ -10,7 +10,7 @@ from pathlens.api.report.canvas import DIRECTIONS
 from pathlens.api.report.results import Results
 from pathlens.api.report.words import explained, few, header, model_name, q_text
 from pathlens.values.network import KEY, SUPPORTED
-from pathlens.values.node import ARROWS
+from pathlens.values.node import ARROWS, rests_on
 from pathlens.values.validation import Evaluation
 
 _BRIEF = ("roc_auc", "pr_auc", "accuracy", "sensitivity", "specificity", "r2", "rmse", "c_index")
@@ -101,6 +101,7 @@ def finding_tables(results: Results) -> list[Table]:
                 **_of_node(results, each.node, results.run.network.ids[each.node], output),
                 "carried by": each.carried_by(),
                 "related pathways": str(each.related or ""),
+                "caution": rests_on(each.locus),
             }
             for each in found[:_ROWS]
         ]
@@ -188,13 +189,13 @@ def _findings(results: Results) -> pd.DataFrame:
         (
             *(info.contrast(output), each.rank, each.name, results.run.network.ids[each.node]),
             *(info.change(each.effect, output), each.q, details["measured_genes"].iat[each.node]),
-            *(" ".join(name + ARROWS[effect] for name, effect in each.carriers), each.related),
+            *(" ".join(name + ARROWS[effect] for name, effect in each.carriers), each.related, each.locus),
         )
         for output, found in results.findings.items()
         for each in found
     ]
     columns = ["contrast", "finding", "pathway", "id", "change", "q", "measured", "carriers", "related pathways"]
-    return pd.DataFrame(rows, columns=columns)
+    return pd.DataFrame(rows, columns=[*columns, "locus"])
 
 
 def _units(results: Results) -> pd.DataFrame:

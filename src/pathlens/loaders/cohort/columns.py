@@ -9,7 +9,6 @@ import numpy as np
 from pathlens.errors import InputError, listing
 from pathlens.loaders.tables.numbers import read_numbers
 from pathlens.loaders.tables.table import MISSING, NUMBER, Table, canonical
-from pathlens.progress import note
 from pathlens.values.arrays import Floats
 
 _WHOLE = re.compile(r"([+-]?\d+)[.,]0+")
@@ -22,7 +21,8 @@ _YES, _NO = {"1", "true", "t", "yes", "y"}, {"0", "false", "f", "no", "n"}
 _HAPPENED = {"dead", "deceased", "died", "death", "event", "progressed", "recurred"}
 _CENSORED = {"alive", "living", "censored", "diseasefree"}
 _OF_SURVIVORS = {"alive", "living", "censored", "survived", "survivor"}
-_EITHER_WAY = {"censor", "censoring", "censorship", "cens", "cnsr"}
+_OF_EVENTS = re.compile(r"event|status|dead|dea?th|died|deceased|mortal|relaps|recur|progress|metasta")
+_EITHER_WAY = {"censor", "censoring", "censorship", "cens", "cnsr", "no", "not", "non", "without"}
 
 
 def class_key(label: str) -> str:
@@ -94,8 +94,9 @@ def events(sheet: Table, index: int, value: str | None = None) -> Floats:
     option = f"Say which value means that the event happened, as in --event '{name}=VALUE'."
     said = [key.partition(":")[0].partition("/")[0].strip() for key in keys.tolist()]
     named, coded = set(words(name)), set(said) - {""}
-    if coded == {"1", "2"} and not named & (_OF_SURVIVORS | _EITHER_WAY):
-        note(f"{name!r} is coded 1 and 2, so 2 is taken as the event, as in R; --event '{name}=1' says otherwise.")
+    # A column such as relapse_free or survival is named for the event's absence, but often holds the event.
+    is_of_absence = bool(named & {"free", "survival"}) and not {"event", "status"} & set(words(name)[-1:])
+    if coded == {"1", "2"} and not (named & (_OF_SURVIVORS | _EITHER_WAY) or is_of_absence):
         return np.where(keys == "", np.nan, keys == "2")
     for sample, word, cell in zip(sheet.text(0), said, cells, strict=True):
         if cell and word not in _YES | _NO | _HAPPENED | _CENSORED:
@@ -103,9 +104,13 @@ def events(sheet: Table, index: int, value: str | None = None) -> Floats:
                 f"{sheet.origin}, row {sample!r}, column {name!r}: expected 1 (the event) or 0 (censored), or words "
                 f"such as dead and alive; found {cell!r}. {option}"
             )
-    answers = coded & (_YES | _NO) and not any(":" in key for key in keys)
-    if answers and (named & _EITHER_WAY or "not" in named):
-        raise InputError(f"In a column named {name!r}, 1 may mean the event or its absence. {option}")
-    # A column that asks whether someone is alive says yes for those without the event.
-    happened = _HAPPENED | (_NO if answers and named & _OF_SURVIVORS and not named & _HAPPENED else _YES)
+    answers = set() if any(":" in key for key in keys) else coded & (_YES | _NO)
+    asks_for_survivors = bool(named & _OF_SURVIVORS and not named & _HAPPENED)
+    # By convention 1 and TRUE mark the event. Yes only answers the question that the column's name asks.
+    asks_for_event = bool(_OF_EVENTS.search(name.lower())) and not named & {"free", "survival"}
+    is_unclear = answers & {"yes", "y", "no", "n"} and not (asks_for_event or asks_for_survivors)
+    if answers and (named & _EITHER_WAY or is_of_absence or is_unclear):
+        example = next(cell for word, cell in zip(said, cells, strict=True) if word in answers)
+        raise InputError(f"In a column named {name!r}, {example!r} may mean the event or its absence. {option}")
+    happened = _HAPPENED | (_NO if answers and asks_for_survivors else _YES)
     return np.array([float(word in happened) if word else np.nan for word in said])

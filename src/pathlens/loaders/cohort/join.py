@@ -9,16 +9,10 @@ import pandas as pd
 from pathlens.errors import InputError, listing
 from pathlens.loaders.cohort import columns
 from pathlens.loaders.cohort.covariates import describe_covariates, encode_covariates
-from pathlens.loaders.cohort.outcome import meets, outcome_columns, read_outcome
+from pathlens.loaders.cohort.labellings import read_labellings
+from pathlens.loaders.cohort.outcome import describe_event, meets, outcome_columns, read_outcome
 from pathlens.loaders.cohort.own_sheet import without_facts
-from pathlens.loaders.cohort.patients import (
-    NONE,
-    group_samples,
-    patient_column,
-    read_batches,
-    read_sites,
-    replicate_stems,
-)
+from pathlens.loaders.cohort.patients import NONE, group_samples, patient_column, read_batches, read_sites
 from pathlens.loaders.cohort.sample_names import match_samples, tcga_patient
 from pathlens.loaders.cohort.sheets import locate, name_columns, read_sheet, share_named
 from pathlens.loaders.tables.formats import Sheets, Tabular
@@ -121,12 +115,9 @@ def read_cohort(
         column_name = None
     groups: Ints = np.arange(len(order))
     if canonical(question.group or "") != NONE:
-        stems = replicate_stems(matrices[0].samples, outcome) if question.group is None else [""] * len(order)
-        groups = group_samples(matrices[0], owners, stems)
-        owners = [
-            tcga_patient(name) or owner or stem
-            for name, owner, stem in zip(matrices[0].samples, owners, stems, strict=True)
-        ]
+        groups = group_samples(matrices[0], owners)
+        owners = [tcga_patient(name) or owner for name, owner in zip(matrices[0].samples, owners, strict=True)]
+    taken = {*named, *matrices[0].features} - {each.name for each in covariates}
     grouped_by = (
         f"the column {column_name!r}" if column_name else "their names" if any(owners) else "their equal measurements"
     )
@@ -140,6 +131,8 @@ def read_cohort(
         grouped_by,
         tuple(owners),
         batches,
+        read_labellings(sheet, order, matrices[0].samples, taken),
+        describe_event(sheet, question),
     )
 
 

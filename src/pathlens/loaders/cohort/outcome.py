@@ -52,6 +52,16 @@ def _event_column(sheet: Table, event: str) -> tuple[int, str | None]:
     return (sheet.find(event), None) if is_name else (sheet.find(name.strip()), value.strip())
 
 
+def describe_event(sheet: Table, question: Question) -> str:
+    """Which values of which column count as the event, if the outcome has one."""
+    if question.event is None:
+        return ""
+    index, value = _event_column(sheet, question.event)
+    cells = np.array(columns.categories(sheet, index), object)
+    values = sorted(set(cells[columns.events(sheet, index, value) == 1]))
+    return f"{sheet.header[index]!r} is {' or '.join(map(repr, values)) or 'no value that occurs'}"
+
+
 def _time_columns(sheet: Table, time: str) -> list[int]:
     return [
         sheet.find(name.strip())

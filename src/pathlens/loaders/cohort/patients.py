@@ -1,4 +1,4 @@
-"""Which samples come from one patient, and which from one batch, as far as names and the sheet tell."""
+"""Which samples come from one patient, and which from one batch, as far as titles and TCGA's barcodes tell."""
 
 import hashlib
 import re
@@ -25,9 +25,6 @@ _PATIENT = re.compile(
     r"|bio(logical)?[ ._-]?rep(licate)?)"
     r"[ ._-]?((submitter_)?id|no|nr|number|code|barcode)?\]?"
 )
-_REPLICATE = re.compile(
-    r"(.+?)[ ._-]?(?:(?<=[ ._-])r|tech(?:nical)?(?:[ ._-]?rep)?|rep(?:licate)?|inj(?:ection)?|(?<=[ ._-])run)[ ._-]?\d"
-)
 _BATCH = {"batch", "batches", "plate", "plex", "flowcell", "lane", "chip", "slide"}
 
 
@@ -50,15 +47,6 @@ def _nested(names: pd.Series, values: Floats) -> bool:
     return bool((pd.Series(values).groupby(names.to_numpy()).nunique() <= 1).all())
 
 
-def replicate_stems(samples: tuple[str, ...], outcome: Outcome) -> list[str]:
-    """``P01`` for ``P01_rep1``, if such stems are patients. In ``WT_rep1`` and ``KO_rep1`` they are the conditions."""
-    stems = pd.Series([match[1] if (match := _REPLICATE.fullmatch(canonical(name))) else "" for name in samples])
-    named = (stems != "").to_numpy()
-    outcomes = len(np.unique(outcome.values[named]))
-    many = stems[named].nunique() > outcomes or (outcome.kind != "classes" and outcomes >= 10)
-    return stems.tolist() if many and _nested(stems[named], outcome.values[named]) else [""] * len(samples)
-
-
 def fingerprints(values: Floats) -> list[str]:
     """Equal for samples with the same values, in any order. Empty if they are so few that they may agree by chance."""
     distinct = (np.sort(column[~np.isnan(column)].astype(np.float32)) for column in values.T)
@@ -68,8 +56,8 @@ def fingerprints(values: Floats) -> list[str]:
     ]
 
 
-def group_samples(matrix: Matrix, owners: list[str], stems: list[str]) -> Ints:
-    """Samples belong together if they share a patient, a TCGA barcode's patient, a stem, or all their measurements."""
+def group_samples(matrix: Matrix, owners: list[str]) -> Ints:
+    """Samples belong together if they share a patient, a TCGA barcode's patient, or all their measurements."""
     # Row by row too, since quantile normalisation gives all samples the same values in another order.
     twins = [
         f"{mark}{hash(column.tobytes())}" if mark else ""
@@ -79,7 +67,7 @@ def group_samples(matrix: Matrix, owners: list[str], stems: list[str]) -> Ints:
     if repeated.any():
         names = listing(np.array(matrix.samples)[repeated])
         note(f"Some samples are identical under several names, and count as one patient: {names}.")
-    keys = np.array([owners, [tcga_patient(name) for name in matrix.samples], stems, twins], object)
+    keys = np.array([owners, [tcga_patient(name) for name in matrix.samples], twins], object)
     kinds, samples = np.nonzero(keys != "")
     named = np.array([f"{kind} {key}" for kind, key in zip(kinds, keys[kinds, samples], strict=True)], object)
     marks = len(owners) + pd.factorize(named)[0]

@@ -9,7 +9,7 @@ from statistics import fmean
 import pandas as pd
 
 from pathlens.errors import InputError
-from pathlens.loaders.genes.catalogue import GENES as GENES, gene, index
+from pathlens.loaders.genes.catalogue import GENES as GENES, column, gene, index
 from pathlens.loaders.genes.matching import Match, genes_named, read_label, recognise
 from pathlens.values.knowledge import Feature, Molecule, molecule_key
 
@@ -100,6 +100,12 @@ def describe_molecule(namespace: str, identifier: str) -> Molecule:
     """A molecule with the other identifiers of its genes."""
     own = {namespace: (identifier,)} if namespace in GENE_NAMESPACES else {}
     return Molecule(namespace, identifier, *gene(*index(namespace).get(identifier, ()))._replace(**own))
+
+
+def band_of(feature: Feature) -> str:
+    """The human chromosome band of a row's first gene, such as 9p21; or an empty string."""
+    namespace, _, identifier = next(iter(feature.molecules), "").partition(":")
+    return next((column("band")[row] for row in index(namespace).get(identifier.upper(), ())), "")
 
 
 def sample_of(labels: Sequence[str], count: int = 200) -> Sequence[str]:

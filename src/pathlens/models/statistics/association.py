@@ -1,70 +1,87 @@
 """Test every row of a matrix for one contrast: its level, and whether it is detected at all."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
 
 from pathlens.models.compute.parallel import in_threads
 from pathlens.models.statistics.contrasts import Contrast
-from pathlens.models.statistics.least_squares import adjusted, fit_rows
-from pathlens.models.statistics.moderation import count_weights, fit_prior, moderated_t, normal_scores
-from pathlens.values.arrays import Bools, Floats, Ints
+from pathlens.models.statistics.detection import beyond_truncation, detection_limits, detection_z
+from pathlens.models.statistics.least_squares import adjusted, fit_rows, strips_to_fit
+from pathlens.models.statistics.level import Level, find_level
+from pathlens.models.statistics.moderation import Prior, count_weights, fit_prior, moderated_t, normal_scores
+from pathlens.models.statistics.shrinkage import true_effects
+from pathlens.values.arrays import Floats, Ints
 from pathlens.values.design import Tests
 
-_CELLS = 400_000
-"""Rows are fitted in strips of about so many numbers."""
 _LEAST_VALUES = 2
 """On each side of a contrast, for a test of the level."""
-_LEAST_GAPS = 4
-"""With fewer values or fewer gaps than this, no pattern of detection is rare."""
+_LEAST_RESPONSE = 0.5
+"""A row that shows less of a change in loading lies too near a floor to tell the level."""
 
 
 @dataclass(frozen=True)
 class Measurements:
     """Normalised ``logs[row, sample]`` with NaN for gaps, and the ``shifts`` that were taken from the samples.
 
-    For counts, ``logs`` are at equal depth, and ``counts`` holds log2(count + 0.5).
+    For counts, ``logs`` are at equal depth, and ``counts`` holds log2(count + 0.5). If the level is to be taken from
+    the rows that do not change, ``responses`` has the share of a change in loading that shows in each row.
     """
 
     logs: Floats
     shifts: Floats
     counts: Floats | None = None
+    responses: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Associated:
+    """A matrix's ``tests``, and its ``level``. ``null_z[row, draw]`` are the z of the draws were nothing to differ."""
+
+    tests: Tests
+    null_z: Floats
+    level: Level
 
 
 @dataclass(frozen=True)
 class _Sums:
-    """What is kept of the rows' fits. ``freedom`` is what a contrast leaves, and 0 for a row that cannot be tested."""
+    """What is kept of the rows' fits, as in `Fit`. Of ``effects[row, contrast]``, the first is the real contrast.
 
-    coefficients: Floats
+    It leaves the ``residual`` sum of squares with ``freedom`` degrees of freedom, or 0 if a row cannot be tested.
+    """
+
+    information: Floats
     effects: Floats
-    total: Floats
+    overlaps: Floats
+    residual: Floats
     freedom: Floats
 
     @property
+    def coefficients(self) -> Floats:
+        return self.effects[:, 0] / np.sqrt(self.information)
+
+    @property
     def variances(self) -> Floats:
-        return np.maximum(self.total - self.effects[:, 0].astype(float) ** 2, 0) / np.maximum(self.freedom, 1)
+        return self.residual / np.maximum(self.freedom, 1)
 
-    def moderated(self) -> tuple[Floats, Floats]:
-        """Each contrast's t, and its degrees of freedom."""
-        prior = fit_prior(self.variances, self.freedom)
-        t = moderated_t(self.effects, self.total, self.freedom, prior).astype(np.float32)
-        return t, self.freedom + prior.freedom
+    def errors(self, prior: Prior) -> Floats:
+        """The moderated standard errors of the coefficients."""
+        variances = (self.freedom * self.variances + prior.freedom * prior.variance) / (self.freedom + prior.freedom)
+        return np.sqrt(variances / self.information)
 
+    def real_contrast(self) -> "_Sums":
+        return replace(self, effects=self.effects[:, :1], overlaps=self.overlaps[:, :1])
 
-def _strips(complete: Bools, width: int) -> Iterator[Ints]:
-    """Complete rows go together, since they share their normal equations."""
-    for rows in (np.flatnonzero(complete), np.flatnonzero(~complete)):
-        if len(rows):
-            yield from np.array_split(rows, min(len(rows), 1 + len(rows) * width // _CELLS))
+    def without(self, changes: Floats) -> "_Sums":
+        """As if those fold ``changes`` had been taken out of the measurements."""
+        taken = changes * np.sqrt(np.where(self.freedom > 0, self.information, 0))
+        effects = self.effects - taken[:, None].astype(np.float32) * self.overlaps
+        return replace(self, effects=effects)
 
-
-def _units(contrast: Contrast, cells: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
-    seen = ~np.isnan(cells)
-    if weights is None and seen.all():
-        return contrast.in_units(cells.astype(float), np.ones((1, cells.shape[1])))
-    return contrast.in_units(np.where(seen, cells, 0).astype(float), seen * (1.0 if weights is None else weights))
+    def t(self, prior: Prior) -> Floats:
+        """The moderated t of each row and contrast, which is 0 in a row that cannot be tested."""
+        return moderated_t(self.effects, self.residual, self.freedom, prior) * (self.freedom > 0)[:, None]
 
 
 def _winsorised(values: Floats, weights: Floats, count: int) -> Floats:
@@ -76,29 +93,40 @@ def _winsorised(values: Floats, weights: Floats, count: int) -> Floats:
     return np.where(seen, np.clip(values, low, high), 0)
 
 
+def _trimmed(contrast: Contrast) -> int:
+    """How many units at each end of a row are winsorised: one in 40, but well short of the smaller side."""
+    units = len(contrast.x)
+    smaller = units - np.unique(contrast.x, return_counts=True)[1].max() if not contrast.paired else units
+    return int(np.clip((smaller - 1) // 3, 0, max(1, units // 40))) if units >= 12 else 0
+
+
 def _fit_levels(contrast: Contrast, cells: Floats, weights: Floats | None, x: Floats, trimmed: int = 0) -> _Sums:
     basis, levels = contrast.basis(), np.unique(contrast.x.round(9), return_inverse=True)[1]
     sides = [levels == 0, levels == 1] if levels.max() == 1 and not contrast.paired else [levels >= 0]
-    sums = _Sums(np.empty(len(cells)), np.empty((len(cells), x.shape[1])), np.empty(len(cells)), np.empty(len(cells)))
+    information, residual, freedom = np.empty((3, len(cells)))
+    effects, overlaps = np.empty((2, len(cells), x.shape[1]), np.float32)
 
     def fit_strip(rows: Ints) -> None:
-        values, own = _units(contrast, cells[rows], None if weights is None else weights[rows])
+        values, own = contrast.weighted_units(cells[rows], None if weights is None else weights[rows])
         if trimmed:
             values = _winsorised(adjusted(values, own, basis)[0], own, trimmed)
         fit = fit_rows(values, own, basis, x)
         enough = np.all([(own[:, side] > 0).sum(1) >= _LEAST_VALUES for side in sides], axis=0)
         testable = enough & np.isfinite(fit.information[:, 0]) & (fit.total > 1e-12) & (fit.freedom > 1)
-        sums.coefficients[rows], sums.effects[rows], sums.total[rows] = fit.coefficients, fit.effects, fit.total
-        sums.freedom[rows] = np.where(testable, fit.freedom - 1, 0)
+        information[rows] = fit.information[:, 0]
+        effects[rows] = fit.effects
+        overlaps[rows] = fit.overlaps
+        residual[rows] = np.maximum(fit.total - fit.effects[:, 0] ** 2, 0)
+        freedom[rows] = np.where(testable, fit.freedom - 1, 0)
 
     width = cells.shape[1] + x.shape[1] * (1 + basis.shape[1] // 4)
-    list(in_threads(fit_strip, list(_strips(np.isfinite(cells.sum(1)), width))))
-    return sums
+    list(in_threads(fit_strip, strips_to_fit(np.isfinite(cells.sum(1)), width)))
+    return _Sums(information, effects, overlaps, residual, freedom)
 
 
 def _voom(contrast: Contrast, cells: Floats, shifts: Floats) -> Floats:
     """The weights of normalised log counts ``[row, cell]``."""
-    values, weights = _units(contrast, cells, None)
+    values, weights = contrast.weighted_units(cells)
     basis = np.linalg.qr(np.column_stack([contrast.basis(), contrast.x]))[0]
     residuals = adjusted(values, weights, basis)[0]
     variances = (weights * residuals**2).sum(1) / np.maximum((weights > 0).sum(1) - basis.shape[1], 1)
@@ -106,46 +134,29 @@ def _voom(contrast: Contrast, cells: Floats, shifts: Floats) -> Floats:
     return count_weights((filled + depths).mean(1), variances, filled - contrast.cell_residuals(residuals) + depths)
 
 
-def _detection(contrast: Contrast, seen: Bools, shifts: Floats, x: Floats) -> tuple[Ints, Floats]:
-    """The rows with gaps enough, and their z: a score test beside each sample's rate of detection and its loading."""
-    cells = contrast.in_cells(seen.astype(np.float32))
-    counts = cells.sum(1)
-    rows = np.flatnonzero(np.minimum(counts, cells.shape[1] - counts) >= _LEAST_GAPS)
-    # The rate leaves out the rows that come and go most, or a few true markers would be adjusted for themselves.
-    steady = np.argsort(-np.abs(counts - cells.shape[1] / 2), kind="stable")[: max(1, int(0.9 * len(seen)))]
-    basis, z = contrast.basis(seen[steady].mean(0), shifts), np.empty((len(rows), x.shape[1]), np.float32)
-    own = x - basis @ (basis.T @ x)
-    skews = (own**3).sum(0) / np.maximum((own**2).sum(0), 1e-18) ** 1.5
-
-    def fit_strip(part: Ints) -> None:
-        fit = fit_rows(*_units(contrast, cells[rows[part]], None), basis, x)
-        sd = np.sqrt((fit.total + 1e-9) / np.maximum(fit.freedom, 1))[:, None]
-        plain = fit.effects / sd
-        # A few gaps in a small class are Poisson rather than normal, so the tail is that of the matching deviance.
-        excess = np.maximum(plain * skews * (fit.residuals**2 * fit.residuals).mean(1, keepdims=True) / sd**3, 1e-3)
-        z[part] = plain / excess * np.sqrt(2 * ((1 + excess) * np.log1p(excess) - excess))
-
-    list(in_threads(fit_strip, list(_strips(np.ones(len(rows), bool), seen.shape[1] + x.shape[1]))))
-    return rows, z
+def _level(sums: _Sums, errors: Floats, responses: Floats) -> Level:
+    """From the better detected half of the rows, since a limit of detection biases the others."""
+    telling = (sums.freedom > 0) & (responses > _LEAST_RESPONSE)
+    if telling.any():
+        telling &= sums.freedom >= np.median(sums.freedom[telling])
+    return find_level(sums.coefficients[telling] / responses[telling], errors[telling] / responses[telling])
 
 
-def _beyond_truncation(contrast: Contrast, measured: Measurements, sums: _Sums) -> Floats:
-    """The share of each coefficient that a limit of detection cannot explain.
-
-    A side with less loaded loses its low values, so what is left of it lies too high after normalisation: by no more
-    than the loading differs, and than about three SD for each unit of difference in detection.
-    """
-    seen = np.vstack([measured.shifts, ~np.isnan(measured.logs)])
-    slopes = fit_rows(
-        *_units(contrast, contrast.in_cells(seen), None), contrast.basis(), contrast.x[:, None]
-    ).coefficients
-    against = -np.sign(sums.coefficients)
-    bias = np.minimum(slopes[0] * against, 3 * np.sqrt(sums.variances) * slopes[1:] * against)
-    return np.clip(1 - bias / np.maximum(np.abs(sums.coefficients), 1e-12), 0, 1)
+def _beyond_level(level: Level, changes: Floats, errors: Floats, responses: Floats) -> Floats:
+    """The share of each row's t that the level's uncertainty leaves. ``changes`` count from the level's estimate."""
+    low, high = (responses * (end - level.estimate) for end in (level.low, level.high))
+    beyond = 1 - np.clip(changes, low, high) / np.where(changes == 0, 1, changes)
+    return beyond * errors / np.maximum(np.hypot(errors, responses * level.error), 1e-300)
 
 
-def associate_rows(contrast: Contrast, measured: Measurements, draws: int = 0, seed: int = 0) -> Tests:
-    """And so many ``draws`` of made-up contrasts."""
+def _joined(of_level: Floats, of_detection: Floats) -> Floats:
+    """The z of the stronger test. A gap mostly means a low level, so a test that disagrees is taken off."""
+    stronger = np.where(np.abs(of_detection) > np.abs(of_level), of_detection, of_level)
+    return np.where(of_level * of_detection < 0, of_level + of_detection, stronger)
+
+
+def associate_rows(contrast: Contrast, measured: Measurements, draws: int = 0, seed: int = 0) -> Associated:
+    """Moderated t for each row (Smyth 2004), and the same for ``draws`` permuted or rotated outcomes."""
     x, cells = contrast.with_draws(contrast.basis(), draws, seed), contrast.in_cells(measured.logs)
     given, weights = cells, None
     if measured.counts is not None:
@@ -154,32 +165,52 @@ def associate_rows(contrast: Contrast, measured: Measurements, draws: int = 0, s
     robust = plain = _fit_levels(contrast, cells, weights, x, _trimmed(contrast))
     if _trimmed(contrast) or weights is not None:
         plain = _fit_levels(contrast, given, weights, x[:, :1])
-    t, freedom = robust.moderated()
-    tested, by_detection, gaps = robust.freedom > 0, np.zeros(len(cells), bool), np.isnan(measured.logs)
+    prior, tested = fit_prior(robust.variances, robust.freedom), robust.freedom > 0
+
+    level = Level()
+    certain: Floats = np.ones(len(cells))
+    if measured.responses is not None:
+        errors = robust.errors(prior)
+        level = _level(robust, errors, measured.responses)
+        robust = robust.without(level.estimate * measured.responses)
+        plain = plain.real_contrast().without(level.estimate * measured.responses)
+        certain = _beyond_level(level, robust.coefficients, errors, measured.responses)
+
+    gaps = np.isnan(measured.logs)
     gaps &= ~gaps.all(1, keepdims=True)
+    gappy, of_detection = np.empty(0, int), np.empty((0, x.shape[1]), np.float32)
     if gaps.any():
-        t[:, 0] *= _beyond_truncation(contrast, measured, robust)
-    z, tests = normal_scores(t, freedom) * tested[:, None], int(tested.sum())
-    if gaps.any():
-        rows, detection = _detection(contrast, ~gaps, measured.shifts, x)
-        stronger = np.abs(detection) > np.abs(z[rows])
-        z[rows], by_detection[rows], tested[rows] = np.where(stronger, detection, z[rows]), stronger[:, 0], True
-        tests += len(rows)
+        limits = detection_limits(measured.logs)
+        certain *= beyond_truncation(contrast, ~gaps, limits, robust.coefficients, np.sqrt(robust.variances))
+        gappy, of_detection = detection_z(contrast, ~gaps, limits, x)
+
+    t = robust.t(prior)
+    t[:, 0] *= certain
+    z = normal_scores(t, robust.freedom + prior.freedom)
+    noise = z[:, 1:]
+    if draws:
+        # What stays in the measurements is the part of z that is noise. With few samples, t is far larger than z.
+        left = z[:, 0].copy()
+        left[tested] -= true_effects(left[tested])
+        true_changes = (t[:, 0] - left) * robust.errors(prior) * (left != z[:, 0])
+        noise = normal_scores(robust.without(true_changes).t(prior)[:, 1:], robust.freedom + prior.freedom)
+        noise[gappy] = _joined(noise[gappy], of_detection[:, 1:])
+    by_detection = np.zeros(len(cells), bool)
+    by_detection[gappy] = np.abs(of_detection[:, 0]) > np.abs(z[gappy, 0])
+    z[gappy] = _joined(z[gappy], of_detection)
+    count = int(tested.sum()) + len(gappy)
+    tested[gappy] = True
+
     known = np.where(plain.freedom > 0, 1, np.nan)
     ordinary = np.abs(plain.effects[:, 0]) / np.sqrt(np.maximum(plain.variances, 1e-20))
-    return Tests(
+    tests = Tests(
         fold_change=plain.coefficients * known,
-        t=plain.moderated()[0][:, 0] * known,
+        t=plain.real_contrast().t(fit_prior(plain.variances, plain.freedom))[:, 0] * known,
         ordinary_p=2 * special.stdtr(np.maximum(plain.freedom, 1), -ordinary) * known,
         z=np.where(tested, z[:, 0].astype(float), np.nan),
         by_detection=by_detection,
-        tests=tests,
-        draws=z[:, 1:].astype(np.float16),
+        tests=count,
+        draws=noise.astype(np.float16),
     )
-
-
-def _trimmed(contrast: Contrast) -> int:
-    """How many units at each end of a row are winsorised: one in 40, but well short of the smaller side."""
-    units = len(contrast.x)
-    smaller = units - np.unique(contrast.x, return_counts=True)[1].max() if not contrast.paired else units
-    return int(np.clip((smaller - 1) // 3, 0, max(1, units // 40))) if units >= 12 else 0
+    # A shuffle that is the contrast itself would tie with it, however strong its list.
+    return Associated(tests, z[:, 1:] * ~contrast.is_repeated(x[:, 1:]), level)

@@ -8,8 +8,13 @@ import pandas as pd
 from scipy import sparse
 
 from pathlens.models.training.objective import Loss, residuals
-from pathlens.values.arrays import Floats, Ints
+from pathlens.values.arrays import Bools, Floats, Ints
 from pathlens.values.design import Design
+
+_MOST_REPEATS = 1 / 35
+"""The share of shuffles that may be the contrast itself, which is that of four against four. With the one in ten of
+three against three, next to no pathway could be supported. With none, a cluster that fits the split would pass.
+"""
 
 
 def contrast_values(design: Design, output: int) -> Floats:
@@ -37,6 +42,9 @@ class Contrast:
     If most patients have several cells the contrast is ``paired``: a unit is a patient, and its value the slope within
     that patient, which for two classes is their difference. Otherwise a unit is a cell. A patient on both sides then
     counts on both, which can only overstate the variance of their difference.
+
+    A number is paired only if it varies more within patients than between them, as a dose may and an age does not.
+    Otherwise, and for a time, a cell holds all of a patient's samples.
     """
 
     values: Floats
@@ -51,6 +59,9 @@ class Contrast:
         cells = pd.factorize(patients * len(values) + pd.factorize(values)[0])[0]
         varying = np.bincount(patients[np.unique(cells, return_index=True)[1]]) > 1
         paired = design.outcome.kind != "time" and varying.sum() >= max(2, len(varying) / 2)
+        if paired and design.outcome.kind == "number":
+            means = np.bincount(patients, values) / np.bincount(patients)
+            paired = np.var(values - means[patients]) >= np.var(means[patients])
         cells = cells if paired or design.outcome.kind == "classes" else patients
         counts, firsts = np.bincount(cells), np.unique(cells, return_index=True)[1]
         covariates = _summing(cells) @ design.nuisance / counts[:, None]
@@ -73,6 +84,13 @@ class Contrast:
         sizes = (weights * centred**2) @ add
         sizes[sizes < 1e-9 * np.var(self.values)] = 0
         return _divided((weights * centred * values) @ add, sizes), sizes
+
+    def weighted_units(self, cells: Floats, weights: Floats | None = None) -> tuple[Floats, Floats]:
+        """`in_units` for ``cells[row, cell]`` that have NaN for gaps."""
+        seen = ~np.isnan(cells)
+        if weights is None and seen.all():
+            return self.in_units(cells.astype(float), np.ones((1, cells.shape[1])))
+        return self.in_units(np.where(seen, cells, 0).astype(float), seen * (1.0 if weights is None else weights))
 
     def cell_residuals(self, of_units: Floats) -> Floats:
         if not self.paired:
@@ -99,17 +117,32 @@ class Contrast:
         basis, centred = self.basis(), self.x - (0 if self.paired else self.x.mean())
         return float(np.sum((self.x - basis @ (basis.T @ self.x)) ** 2) / max(np.sum(centred**2), 1e-300))
 
+    @property
+    def residual_df(self) -> int:
+        return len(self.x) - self.basis().shape[1] - 1
+
+    def can_be_tested(self) -> bool:
+        return self.residual_df >= 1 and self.unexplained() >= 1e-6
+
     def with_draws(self, basis: Floats, count: int, seed: int) -> Floats:
         """``[unit, 1 + count]``: the contrast, then made-up ones that owe nothing to the measurements.
 
         Half are shuffles, or flips within pairs, which keep outliers and clusters as they are. A few samples have too
-        few of those, so half are random rotations. A shuffle that is the contrast itself is left empty.
+        few of those, so half are random rotations.
         """
         # A stream of its own, or a cohort that was simulated from the same seed would hold these very numbers.
         random, own = np.random.default_rng(seed).spawn(1)[0], self.x - basis @ (basis.T @ self.x)
         copies = np.tile(own, (-(-count // 2), 1))
         shuffled = copies * random.choice([-1, 1], copies.shape) if self.paired else random.permuted(copies, axis=1)
-        shuffled[np.abs(shuffled @ own) > (1 - 1e-9) * (own @ own)] = 0
-        return np.vstack(
-            [self.x, shuffled, random.standard_normal(copies.shape) * (self.x != 0 if self.paired else 1)]
-        )[: 1 + count].T
+        repeats = self.is_repeated(shuffled.T)
+        shuffled = shuffled[~repeats | (repeats.cumsum() <= np.ceil(_MOST_REPEATS * len(shuffled)))]
+        rotated = random.standard_normal((count - len(shuffled), len(own))) * (self.x != 0 if self.paired else 1)
+        # So all draws turn their sign with the contrast, and it makes no difference which class is the positive one.
+        rotated *= np.sign(own[np.abs(own) > 1e-9][:1].sum())
+        return np.vstack([self.x, shuffled, rotated]).T
+
+    def is_repeated(self, draws: Floats) -> Bools:
+        """Which of ``draws[unit, draw]`` are the contrast itself, or its opposite."""
+        basis = self.basis()
+        own = self.x - basis @ (basis.T @ self.x)
+        return np.abs(own @ draws) > (1 - 1e-9) * np.linalg.norm(own) * np.linalg.norm(draws, axis=0)

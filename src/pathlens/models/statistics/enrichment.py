@@ -1,147 +1,165 @@
-"""Does a pathway stand out from the other molecules, and from what made-up contrasts give?
+"""How far a pathway's members crowd toward the head of a ranking of molecules.
 
-If a pathway is active, a share of its members is drawn toward the head of the ranking: a member's place u in (0, 1)
-then has the density 1 - share + share * skew * u^(skew - 1), and otherwise it is uniform.
+A member's quantile u is its rank over the number of molecules. In an inactive pathway u is uniform. In an active one a
+share of the members is drawn toward the head, and u has the density 1 - share + share * skew * u^(skew - 1).
 In a signed pathway, a member with a negative weight is drawn toward the other end.
 """
 
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from scipy import sparse, special
-from scipy.stats import rankdata
 
+from pathlens.models.statistics.constants import LEAST_HEAD, SHAPES
+from pathlens.models.statistics.false_discovery import are_significant
 from pathlens.values.arrays import Floats, Ints
 
-LEAST_MEMBERS = 3
+_Ranks = TypeVar("_Ranks", Ints, Floats)
+
 WAYS = (1, -1, 0)
 """The effect of a pathway whose members go up, down, or both ways."""
-_FEW, _MANY = (0.2, 0.15), (0.6, 0.8)
-"""The (skew, share) of a few strong members, and of many weak ones."""
-_TRIED = 4
-"""The six statistics of a pathway are alike, and count as about so many independent tests."""
+_BINS = 2048
+"""Sizes of z are ranked in so many bins, which are 0.01 wide at z = 5."""
+_STEPS = np.arange(-_BINS, _BINS + 1) / (_BINS + 1)
+_Z_OF_BINS = 4 * _STEPS / (1 - np.abs(_STEPS))
+_TAILS = special.ndtr([-_Z_OF_BINS, _Z_OF_BINS, -np.abs(_Z_OF_BINS)]) * [[1], [1], [2]]
+"""The p of each bin in each of the `WAYS`."""
 _TILTS = np.concatenate([[0], np.geomspace(0.01, 40, 120)])
-_Z = np.linspace(0, 6, 601)
-"""No member counts for more than the last of these."""
+_MEANS = 1 << 14
+"""The length of the table from a mean log ratio to its tail."""
+
+
+class Shape(NamedTuple):
+    """An active pathway's density of quantiles. Past the ``head``, all members count as unmoved."""
+
+    skew: float
+    share: float
+    head: float = 1.0
+
+
+def shapes_for(z: Floats) -> tuple[Shape, Shape]:
+    """Those of a few strong members and of many weak ones, in a list of ``z``."""
+    few, many = SHAPES
+    return Shape(*few, max(float(are_significant(z).mean()) if len(z) else 0, LEAST_HEAD)), Shape(*many)
+
+
+def ranks_of(z: Floats, wanted: Ints | slice = slice(None)) -> Ints:
+    """``[way, wanted molecule, list]``: the ranks from 0 in each list of ``z[molecule, list]``, the strongest first.
+
+    No molecule ranks higher than its own p would put it. Otherwise, where many molecules rise, the unchanged ones
+    would crowd the other end and seem to fall.
+    """
+    count, lists = z.shape
+    sizes = np.abs(z)
+    steps = np.ceil(sizes / (sizes + 4) * _BINS)
+    width = 2 * _BINS + 1
+    cells = (np.copysign(steps, z) + _BINS).astype(np.int32) + np.arange(lists, dtype=np.int32) * width
+    counts = np.bincount(cells.ravel(), minlength=lists * width).reshape(lists, width)
+
+    below = counts.cumsum(1) - counts / 2
+    smaller = np.abs(below - below[:, ::-1])
+    ranks = np.array([count - below, below, count - smaller])
+    tables = np.minimum(np.maximum(ranks, count * _TAILS[:, None]), count - 1).astype(np.int32)
+    return tables.reshape(len(WAYS), -1).take(cells[wanted], axis=1)
 
 
 @dataclass(frozen=True)
 class Ranked:
-    """Molecules in one contrast: their signed ``z``, and ``places[way, molecule]`` for each of `WAYS`."""
+    """Molecules in one contrast: their signed ``z``, and ``quantiles[way, molecule]`` for each of `WAYS`.
+
+    ``count`` of them were tested. The others have a z of 0, and stand in the middle.
+    """
 
     z: Floats
-    places: Floats
+    quantiles: Floats
+    count: int
+    shapes: tuple[Shape, Shape]
 
-    @cached_property
-    def says(self) -> Floats:
-        """``[way, molecule]`` for a few strong members and then for many weak ones, as six rows."""
-        return np.array([log_ratio(places, *shape) for places in self.places for shape in (_FEW, _MANY)])
+    @staticmethod
+    def of(z: Floats) -> "Ranked":
+        """From a z that is NaN for a molecule without a test."""
+        tested = ~np.isnan(z)
+        count = max(int(tested.sum()), 1)
+        quantiles = np.full((len(WAYS), len(z)), 0.5)
+        quantiles[:, tested] = (ranks_of(z[tested, None])[..., 0] + 0.5) / count
+        return Ranked(np.nan_to_num(z), quantiles, count, shapes_for(z[tested]))
+
+    def by_side(self) -> "Ranked":
+        """The molecules and then their mirror images, for `by_side` of signed pathways."""
+        return replace(self, z=np.append(self.z, -self.z), quantiles=mirrored(self.quantiles, 1.0))
 
 
-def rank_molecules(z: Floats, fold_change: Floats) -> Ranked:
-    """Mostly by z. A little of the fold change keeps tiny, precise differences from the head of the list."""
-    sizes = np.abs(fold_change)
-    sizes = np.where(np.isnan(sizes), np.nanquantile(np.append(sizes, 1), 0.99), sizes)
-    score = np.sign(z) * np.abs(z) ** 0.8 * sizes**0.2
-    tested, places = z != 0, np.full((2, len(z)), 0.5)
-    places[:, tested] = (rankdata(-np.array([score, np.abs(score)])[:, tested], axis=1) - 0.5) / tested.sum()
-    return Ranked(z, np.array([places[0], 1 - places[0], places[1]]))
-
-
-def by_side(members: sparse.csr_array, ranked: Ranked) -> tuple[sparse.csr_array, Ranked]:
-    """Signed ``members`` as positive ones, among the molecules and then their mirror images.
-
-    What is signed does not move both ways, so in that way every molecule stands last.
-    """
+def by_side(members: sparse.csr_array) -> sparse.csr_array:
+    """Signed ``members[pathway, molecule]`` as positive ones, among the molecules and then their mirror images."""
     count = members.shape[1]
     columns = members.indices + count * (members.data < 0)
-    sided = sparse.csr_array((np.abs(members.data), columns, members.indptr.copy()), (members.shape[0], 2 * count))
-    up, down, _ = ranked.places
-    places = np.array([np.append(up, down), np.append(down, up), np.ones(2 * count)])
-    return sided, Ranked(np.append(ranked.z, -ranked.z), places)
+    return sparse.csr_array((np.abs(members.data), columns, members.indptr.copy()), (members.shape[0], 2 * count))
 
 
-def log_ratio(places: Floats, skew: float, share: float) -> Floats:
-    """What a member at that place says for its pathway's being active."""
-    return np.log(1 - share + share * skew * places ** (skew - 1))
+def mirrored(ranks: _Ranks, last: float) -> _Ranks:
+    """``ranks[way, molecule]`` with those of the mirror images. What is signed does not move both ways: it is last."""
+    up, down, _ = ranks
+    rising = np.concatenate([up, down])
+    return np.array([rising, np.concatenate([down, up]), np.full_like(rising, last)])
 
 
-def _tail(values: Floats, chances: Floats) -> tuple[Floats, Floats, Floats]:
-    """For each exponential tilt of a distribution: its mean, the root of twice the divergence, and tilt times SD."""
-    exponents = _TILTS[:, None] * values + np.log(chances)
-    cumulant = special.logsumexp(exponents, axis=1)
-    tilted = np.exp(exponents - cumulant[:, None])
-    mean = tilted @ values
-    sd = np.sqrt(np.maximum(tilted @ values**2 - mean**2, 0))
-    return mean, np.sqrt(np.maximum(2 * (_TILTS * mean - cumulant), 0)), _TILTS * sd
+def log_ratio(quantiles: Floats, skew: float, share: float, head: float = 1.0) -> Floats:
+    """The log likelihood ratio, of an active pathway to an inactive one, for a member at each of the ``quantiles``."""
+    return np.log(1 - share + share * skew * quantiles ** (skew - 1) * (quantiles <= head))
+
+
+def log_ratios_by_rank(count: int, shape: Shape) -> Floats:
+    return log_ratio((np.arange(count) + 0.5) / count, *shape).astype(np.float32)
 
 
 @lru_cache(16)
-def _tail_of_places(count: int, skew: float, share: float) -> tuple[Floats, Floats, Floats]:
+def _saddlepoints(count: int, shape: Shape) -> tuple[float, float, Floats, Floats]:
+    """For the mean log ratio of random molecules: its expectation, the step of a table from there, and two columns.
+
+    They are the root of twice the divergence of the exponential tilt that has that mean, and the logarithm of the
+    tilt's Wald statistic over that root.
+    """
     edges = np.unique(np.geomspace(1, count + 1, 400).round()) - 1
-    return _tail(log_ratio((edges[:-1] + edges[1:]) / 2 / count, skew, share), np.diff(edges) / count)
+    values = log_ratio((edges[:-1] + edges[1:]) / 2 / count, *shape)
+    exponents = _TILTS[:, None] * values + np.log(np.diff(edges) / count)
+    cumulants = special.logsumexp(exponents, axis=1)
+    tilted = np.exp(exponents - cumulants[:, None])
+    means = tilted @ values
+    roots = np.sqrt(np.maximum(2 * (_TILTS * means - cumulants), 0))
+    walds = _TILTS * np.sqrt(np.maximum(tilted @ values**2 - means**2, 0))
+    corrections = np.log(np.maximum(walds / np.maximum(roots, 1e-9), 0.3))
+    grid, step = np.linspace(means[0], means[-1], _MEANS, retstep=True)
+    columns = np.interp(grid, means, roots), np.interp(grid, means[1:], corrections[1:])
+    return float(means[0]), max(float(step), 1e-9), columns[0].astype(np.float32), columns[1].astype(np.float32)
 
 
-def _saddlepoint_z(sums: Floats, sizes: Floats, tail: tuple[Floats, Floats, Floats]) -> Floats:
-    """The z of a sum of so many independent draws (Barndorff-Nielsen's r*); 0 if it is not above its mean."""
-    root, wald = (np.interp(sums / np.maximum(sizes, 1), tail[0], each) * np.sqrt(sizes) for each in tail[1:])
-    safe = np.maximum(root, 0.3)
-    return np.where(root > 0.3, np.maximum(root + np.log(np.maximum(wald / safe, 0.3)) / safe, 0), 0)
+def independent_z(sums: Floats, sizes: Floats, count: int, shape: Shape) -> Floats:
+    """The z of ``sums[pathway, list]`` of log ratios, were the members drawn at random from ``count`` molecules.
 
-
-def competitive_z(members: sparse.csr_array, ranked: Ranked) -> tuple[Floats, Floats]:
-    """Of ``members[pathway, molecule]`` against random molecules: whole, and without each one's strongest member.
-
-    Only the way in which a pathway does best is tried without that member.
+    It is Barndorff-Nielsen's (1986) saddlepoint r*, and 0 for a sum that is hardly above its expectation.
     """
-    sizes, filled, whole, rest = members.sum(1), np.diff(members.indptr) > 0, [], []
-    for says, shape in zip(ranked.says, (_FEW, _MANY) * len(WAYS), strict=True):
-        sums, strongest, tail = (
-            members @ says,
-            np.zeros(len(sizes)),
-            _tail_of_places(max(2, int(np.count_nonzero(ranked.z))), *shape),
-        )
-        if filled.any():
-            strongest[filled] = np.maximum.reduceat(members.data * says[members.indices], members.indptr[:-1][filled])
-        whole.append(_saddlepoint_z(sums, sizes, tail))
-        rest.append(_saddlepoint_z(sums - strongest, np.maximum(sizes - 1, 0), tail))
-    way = np.argmax(whole, axis=0) // 2
-    return np.max(whole, axis=0), np.reshape(rest, (len(WAYS), 2, -1)).max(1)[way, np.arange(len(way))]
+    expected, step, roots, corrections = _saddlepoints(max(count, 2), shape)
+    sizes = np.maximum(sizes, 1e-9)[:, None].astype(np.float32)
+    at = np.clip((sums / sizes - expected) / step + 0.5, 0, _MEANS - 1).astype(np.int32)
+    root = roots[at] * np.sqrt(sizes)
+    return np.maximum(root + corrections[at] / np.maximum(root, 0.3), 0) * (root > 0.3)
 
 
-def competitive_p(z: Floats) -> Floats:
-    return np.minimum(_TRIED * special.ndtr(-z), 1)
+def scores_of(members: sparse.csr_array, ranked: Ranked) -> Floats:
+    """`independent_z` of each pathway in one list, ``[shape, way, pathway]``."""
+    sizes = members.sum(1)
+    scores = []
+    for shape in ranked.shapes:
+        sums = members @ log_ratio(ranked.quantiles, *shape).T
+        scores.append(independent_z(sums, sizes, ranked.count, shape).T)
+    return np.array(scores)
 
 
-def sample_z(members: sparse.csr_array, z: Floats, draws: Floats) -> Floats:
-    """``[pathway, 1 + draw]``: of its members' mean z, or of their few large ones, whichever is the stronger.
-
-    Members rise and fall together, so each pathway is scaled by what the made-up contrasts give it.
-    """
-    used = np.unique(members.indices)
-    members, sizes = members[:, used].astype(np.float32), np.maximum(abs(members).sum(1), 1)[:, None]
-    every = np.clip(np.column_stack([z[used], draws[used]]).astype(np.float32), -_Z[-1], _Z[-1])
-    says = log_ratio(2 * special.ndtr(-_Z), *_FEW)
-    chances = -np.diff(2 * special.ndtr(-np.append(0, _Z + _Z[1] / 2)))
-    mean, root, _ = _tail(says, chances / chances.sum())
-    few = abs(members) @ says.astype(np.float32)[(np.abs(every) / np.float32(_Z[1]) + 0.5).astype(np.int16)]
-    roots = np.interp(few / sizes, mean, root) * np.sqrt(sizes), np.abs(members @ every) / np.sqrt(sizes)
-    scaled = []
-    for factor, each in zip(
-        (2, 1), roots, strict=True
-    ):  # The first is 0 half of the time, which doubling makes up for.
-        # No draw is part of its own scale, as the real contrast is not.
-        own = np.arange(each.shape[1]) > 0
-        squares = each**2 * own
-        scale = np.sqrt(factor * (squares.sum(1, keepdims=True) - squares) / np.maximum(own.sum() - own, 1))
-        scaled.append(each / np.maximum(scale, 0.8))
-    return np.max(scaled, axis=0)
-
-
-def sample_p(z: Floats) -> Floats:
-    """One tail of one statistic, and both of the other."""
-    return np.minimum(3 * special.ndtr(-z), 1)
+def pathway_p(z: Floats) -> Floats:
+    """The p of a pathway's z by itself. That is the largest of six scores, which are alike and count as four tests."""
+    return np.minimum(4 * special.ndtr(-z), 1)
 
 
 def best_rows(z: Floats, molecules: Ints) -> tuple[Ints, Floats]:

@@ -6,7 +6,8 @@ import numpy as np
 from scipy import special
 from scipy.stats import false_discovery_control
 
-from pathlens.values.arrays import Floats
+from pathlens.values.arrays import Bools, Floats
+from pathlens.values.network import SUPPORTED
 
 
 def benjamini_hochberg(p: Floats, tests: int | None = None) -> Floats:
@@ -15,6 +16,11 @@ def benjamini_hochberg(p: Floats, tests: int | None = None) -> Floats:
     if made.any():
         q[made] = np.minimum(false_discovery_control(p[made]) * (tests or made.sum()) / made.sum(), 1)
     return q
+
+
+def are_significant(z: Floats) -> Bools:
+    """By Benjamini and Hochberg's procedure alone."""
+    return benjamini_hochberg(2 * special.ndtr(-np.abs(z.astype(float)))) < SUPPORTED
 
 
 def list_strength(z: Floats) -> Floats:

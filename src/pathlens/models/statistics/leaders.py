@@ -1,30 +1,36 @@
 """Choose the few pathways that account for a contrast. Each claims its members; the next stands without them."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from itertools import chain, islice, takewhile
 
 import numpy as np
 from scipy import sparse
 
-from pathlens.models.statistics.enrichment import (
+from pathlens.models.statistics.constants import (
+    CORRELATION,
     LEAST_MEMBERS,
-    WAYS,
-    Ranked,
-    by_side,
-    competitive_p,
-    competitive_z,
-    log_ratio,
+    LESS_PLAUSIBLE,
+    MOST_LEADERS,
+    NEW_Z,
+    SHAPES,
+    TYPICAL,
 )
+from pathlens.models.statistics.enrichment import WAYS, Ranked, by_side, log_ratio, scores_of
 from pathlens.values.arrays import Bools, Floats, Ints
-from pathlens.values.network import SUPPORTED
 
-MOST_LEADERS = 100
-_SHAPES = [(skew, share) for skew in (0.15, 0.3, 0.5) for share in (0.05, 0.15, 0.4)] + [(0.7, 0.9)]
-_CORRELATION = 0.01
-"""Between two members of a pathway, as limma's camera assumes."""
-_BOTH_WAYS = 2.0
-"""The log odds against a pathway's moving both ways."""
-_NEW = 0.001
-"""A finding's unclaimed members must stand out by themselves with this p."""
+
+@dataclass(frozen=True)
+class Support:
+    """Which pathways are ``supported``, and the ``spreads[shape, way, pathway]`` of their scores under the null."""
+
+    supported: Bools
+    spreads: Floats
+
+    @staticmethod
+    def none(pathways: int) -> "Support":
+        return Support(np.zeros(pathways, bool), np.ones((len(SHAPES), len(WAYS), pathways)))
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ class Leader:
     way: int
     weight: float
     members: Ints
-    supported: bool
+    supported: bool = False
 
 
 class _Scores:
@@ -46,20 +52,18 @@ class _Scores:
         degrees = members[may_lead].sum(0)
         weights = np.maximum(degrees, 1.0) ** -0.5
         weights = np.minimum(weights / (weights[degrees > 0].mean() if degrees.any() else 1), 1)
-        says = [log_ratio(places, *shape) for places in ranked.places for shape in _SHAPES]
-        self._says = (np.column_stack([*says, np.ones(len(weights))]) * weights[:, None]).astype(np.float32)
+        log_ratios = log_ratio(ranked.quantiles, *TYPICAL)
+        # The last column counts the members.
+        self._terms = (np.vstack([log_ratios, np.ones(len(weights))]) * weights).T.astype(np.float32, order="C")
         self._pathways_of = members.T.tocsr().astype(np.float32)
-        self._sums = self._pathways_of.T @ self._says
-        self.values = self._averaged(self._sums)
+        self._sums = self._pathways_of.T @ self._terms
+        self.values = self._tempered(self._sums)
         self.highest = self.values.max(1)
 
     @staticmethod
-    def _averaged(sums: Floats) -> Floats:
-        logs = (sums[:, :-1] / (1 + _CORRELATION * np.maximum(sums[:, -1:] - 1, 0))).reshape(
-            -1, len(WAYS), len(_SHAPES)
-        )
-        top = logs.max(2)
-        return top + np.log(np.exp(logs - top[..., None]).mean(2)) - [0, 0, _BOTH_WAYS]
+    def _tempered(sums: Floats) -> Floats:
+        inflation = 1 + CORRELATION * np.maximum(sums[:, -1:] - 1, 0)
+        return sums[:, :-1] / inflation - [0, 0, LESS_PLAUSIBLE]
 
     def shared(self, molecules: Ints) -> Ints:
         """How many of them each pathway has."""
@@ -67,52 +71,78 @@ class _Scores:
 
     def claim(self, molecules: Ints) -> None:
         taken = self._pathways_of[molecules]
-        self._sums -= taken.T @ self._says[molecules]
+        self._sums -= taken.T @ self._terms[molecules]
         touched = np.unique(taken.indices)
-        self.values[touched] = self._averaged(self._sums[touched])
+        self.values[touched] = self._tempered(self._sums[touched])
         self.highest[touched] = self.values[touched].max(1)
 
 
 def choose_leaders(
-    members: sparse.csr_array, ranked: Ranked, log_odds: Floats, supported: Bools, *, signed: bool = False
+    members: sparse.csr_array, ranked: Ranked, log_odds: Floats, support: Support, *, signed: bool = False
 ) -> tuple[list[Leader], Floats]:
-    """The leaders, findings first; and each pathway's own log Bayes factor ``[pathway, way]``.
+    """The findings, then the unsupported leaders; and each pathway's own log Bayes factor ``[pathway, way]``.
 
     ``log_odds`` are each pathway's prior odds of leading. One with odds of minus infinity leads only if none other is
-    supported. A pathway that shares half of the smaller one's members with a leader never leads. A ``signed`` one
-    claims a member from those that it raises and from those that it lowers.
+    supported. The unsupported leaders are chosen afresh among all pathways, so that a pathway which just missed the
+    threshold is not hidden by a vaguer one which just passed it.
     """
-    sizes, count = np.diff(members.indptr), members.shape[1]
-    members, ranked = by_side(members, ranked) if signed else (members, ranked)
-    open_ = (sizes >= LEAST_MEMBERS) & np.isfinite(log_odds)
-    scores, free = _Scores(members, ranked, open_), np.ones(members.shape[1], bool)
-    if not (supported & open_).any():
-        open_, log_odds = open_ | supported, np.where(supported, -np.log(np.maximum(sizes, 1)), log_odds)
-    own, leaders, waiting = scores.values.copy(), list[Leader](), supported & open_
-    while open_.any() and len(leaders) < MOST_LEADERS:
-        finding, odds = bool(waiting.any()), scores.highest + log_odds
-        best = int(np.where(waiting if finding else open_, odds, -np.inf).argmax())
-        inside = members.indices[members.indptr[best] : members.indptr[best + 1]]
-        if not finding and odds[best] < 0:
-            break
+    sizes, molecules = np.diff(members.indptr), members.shape[1]
+    if signed:
+        members, ranked = by_side(members), ranked.by_side()
+    may_lead = (sizes >= LEAST_MEMBERS) & np.isfinite(log_odds)
+    scores, supported = _Scores(members, ranked, may_lead), support.supported
+    own = scores.values.copy()
+
+    def still_stand(pathways: Ints, free: Bools) -> Bools:
+        unclaimed = members[pathways].multiply(free).tocsr()
+        unclaimed.eliminate_zeros()
+        z = (scores_of(unclaimed, ranked) / support.spreads[..., pathways]).max((0, 1))
+        return (z > NEW_Z) & (np.diff(unclaimed.indptr) >= LEAST_MEMBERS)
+
+    candidates, odds = supported & may_lead, log_odds
+    if not candidates.any():
+        candidates, odds = supported.copy(), -np.log(np.maximum(sizes, 1))
+    findings = _in_turn(members, molecules, deepcopy(scores), odds, candidates, still_stand) if supported.any() else ()
+    likely = takewhile(
+        lambda each: each.weight + log_odds[each.pathway] >= 0, _in_turn(members, molecules, scores, log_odds, may_lead)
+    )
+    others = (each for each in likely if not supported[each.pathway])
+    leaders = chain((replace(each, supported=True) for each in findings), others)
+    return list(islice(leaders, MOST_LEADERS)), own
+
+
+def _in_turn(
+    members: sparse.csr_array,
+    molecules: int,
+    scores: _Scores,
+    log_odds: Floats,
+    candidates: Bools,
+    still_stand: Callable[[Ints, Bools], Bools] | None = None,
+) -> Iterator[Leader]:
+    """The best of the ``candidates``, which claims its members; then the best without those, and so on.
+
+    A pathway that shares half of the smaller one's members with a leader drops out. So does one that does not
+    ``still_stand`` with the members that are free. A signed leader claims a molecule on both sides.
+    """
+    sizes, free = np.diff(members.indptr), np.ones(members.shape[1], bool)
+    while candidates.any():
+        best = int(np.where(candidates, scores.highest + log_odds, -np.inf).argmax())
         way = int(scores.values[best].argmax())
-        leaders.append(Leader(best, way, float(scores.values[best, way]), inside[free[inside]] % count, finding))
-        sides = (inside % count + np.arange(0, len(free), count)[:, None]).ravel()
-        open_ &= 2 * scores.shared(sides) < np.minimum(sizes, len(inside))
-        scores.claim(claimed := sides[free[sides]])
-        free[sides], waiting = False, waiting & open_
-        if len(changed := np.flatnonzero(waiting & (scores.shared(claimed) > 0))):
-            unclaimed = members[changed].multiply(free).tocsr()
-            unclaimed.eliminate_zeros()
-            whole, rest = map(competitive_p, competitive_z(unclaimed, ranked))
-            waiting[changed] = (whole < _NEW) & (rest < SUPPORTED)
-    return leaders, own
+        inside = members.indices[members.indptr[best] : members.indptr[best + 1]]
+        yield Leader(best, way, float(scores.values[best, way]), inside[free[inside]] % molecules)
+        sides = (inside % molecules + np.arange(0, len(free), molecules)[:, None]).ravel()
+        claimed = sides[free[sides]]
+        scores.claim(claimed)
+        free[sides] = False
+        candidates = candidates & (2 * scores.shared(sides) < np.minimum(sizes, len(inside)))
+        if still_stand and len(changed := np.flatnonzero(candidates & (scores.shared(claimed) > 0))):
+            candidates[changed] = still_stand(changed, free)
 
 
 def join_leaders(members: sparse.csr_array, ranked: Ranked, leaders: list[Leader], pathways: Ints) -> Ints:
     """For each of some pathways, the place of the leader that claimed most of what speaks for it."""
-    says = np.maximum(log_ratio(ranked.places, 0.3, 0.15).max(0), 1e-3)
-    claims = np.zeros((len(says), len(leaders)))
+    evidence = np.maximum(log_ratio(ranked.quantiles, *TYPICAL).max(0), 1e-3)
+    claims = np.zeros((len(evidence), len(leaders)))
     for place, leader in enumerate(leaders):
-        claims[leader.members, place] = says[leader.members]
+        claims[leader.members, place] = evidence[leader.members]
     return (members[pathways] @ claims).argmax(1)

@@ -1,13 +1,16 @@
 """Weighted least squares of many rows on one contrast, and on many made-up ones, beside the same covariates."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from pathlens.values.arrays import Floats
+from pathlens.values.arrays import Bools, Floats, Ints
 
 _RIDGE = 1e-9
 """It makes a covariate that a row's gaps leave undetermined count for nothing."""
+_CELLS = 400_000
+"""Rows are fitted in strips of about so many numbers."""
 
 
 @dataclass(frozen=True)
@@ -15,7 +18,7 @@ class Fit:
     """``scores`` and ``information`` are ``[row, contrast]``: their ratio is the coefficient.
 
     ``residuals[row, unit]`` are those of the covariates alone, with the weighted sum of squares ``total`` and
-    ``freedom`` degrees of freedom.
+    ``freedom`` degrees of freedom. ``overlaps[row, contrast]`` are the contrasts' partial correlations with the first.
     """
 
     scores: Floats
@@ -23,16 +26,23 @@ class Fit:
     residuals: Floats
     total: Floats
     freedom: Floats
+    overlaps: Floats
 
     @property
     def coefficients(self) -> Floats:
         """Of the first contrast."""
         return self.scores[:, 0] / self.information[:, 0]
 
-    @property
+    @cached_property
     def effects(self) -> Floats:
         """Each contrast's signed root of the sum of squares that it explains."""
         return self.scores / np.sqrt(self.information)
+
+
+def strips_to_fit(complete: Bools, width: int) -> list[Ints]:
+    """The rows in strips. Those that are ``complete`` go together, since they share their normal equations."""
+    kinds = [rows for rows in (np.flatnonzero(complete), np.flatnonzero(~complete)) if len(rows)]
+    return [strip for rows in kinds for strip in np.array_split(rows, min(len(rows), 1 + len(rows) * width // _CELLS))]
 
 
 def adjusted(values: Floats, weights: Floats, basis: Floats) -> tuple[Floats, Floats]:
@@ -52,8 +62,10 @@ def fit_rows(values: Floats, weights: Floats, basis: Floats, contrasts: Floats) 
     shared = ((weights[:, None] * basis.T).reshape(-1, len(basis)) @ contrasts).reshape(
         len(weights), -1 if basis.size else 0, contrasts.shape[1]
     )
-    information = raw - np.einsum("rkc,rkc->rc", shared, inverse @ shared)
+    projected = inverse @ shared
+    information = raw - np.einsum("rkc,rkc->rc", shared, projected)
     information[information <= 1e-6 * raw + 1e-18] = np.inf
+    products = weights @ (contrasts * contrasts[:, :1]) - np.einsum("rk,rkc->rc", shared[:, :, 0], projected)
     rank = np.round(basis.shape[1] - _RIDGE * np.einsum("rkk->r", inverse))
     freedom = np.broadcast_to((weights > 0).sum(1) - rank, len(values))
     scores = weighted @ contrasts
@@ -63,4 +75,5 @@ def fit_rows(values: Floats, weights: Floats, basis: Floats, contrasts: Floats) 
         residuals,
         np.einsum("ru,ru->r", weighted, residuals),
         freedom,
+        np.broadcast_to(products / np.sqrt(information * information[:, :1]), scores.shape),
     )

@@ -4,11 +4,14 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from pathlens.models.statistics.dependence import ALIKE
 from pathlens.models.statistics.normalisation import column_medians
 from pathlens.values.arrays import Floats, Ints
 
 LEAST_ROWS = 50
 """With fewer, two patients may be alike by chance."""
+MOST_CONDITIONS = 5
+"""A factor of an experiment, such as the day or the tissue, seldom has more levels. Patients do."""
 _ROWS = 1000
 _COPY = 0.25
 """Of the usual squared distance between samples of one class."""
@@ -16,17 +19,49 @@ _STEP = 2.0
 """Similar patients lie at all distances; after the copies of a sample comes a step of this factor."""
 _MOST_COPIES = 6
 """A larger cluster is a batch or a subtype."""
+_COMMON = 0.2
+"""Repeats are part of a study's design if this share of its samples has them."""
+_RARE_COPY = 0.4
+"""Elsewhere a copy must be closer by this factor, which makes a correlation of 0.9."""
+_FALSE_JOINS = 0.1
 _BLOCK = 1000
 
 
-def profiles(logs: Floats) -> Floats:
-    """``[sample, row]`` for the rows that vary most, each about its mean. Gaps are 0, and loading is taken away."""
-    logs = logs[np.isnan(logs).mean(1) <= max(0.2, np.median(np.isnan(logs).mean(1)))]
+def _levelled(logs: Floats) -> Floats:
+    """The well detected rows of ``logs[row, sample]``, each about its mean. Gaps are 0, and loading is taken away."""
+    gaps = np.isnan(logs).mean(1)
+    logs = logs[gaps <= max(0.2, np.median(gaps))]
     logs = logs[:: 1 + logs.size // 8_000_000]
+    logs = logs - np.nan_to_num(column_medians(logs))
     centred = logs - column_medians(logs.T)[:, None]
     centred = np.nan_to_num(centred - column_medians(centred))
-    centred -= centred.mean(1, keepdims=True)
+    return centred - centred.mean(1, keepdims=True)
+
+
+def profiles(logs: Floats) -> Floats:
+    """``[sample, row]`` for the rows that vary most."""
+    centred = _levelled(logs)
     return centred[np.argsort(-np.abs(centred).mean(1), kind="stable")[:_ROWS]].T.astype(np.float32)
+
+
+def typical_profiles(logs: Floats) -> Floats:
+    """``[sample, row]`` for rows of every spread, each scaled to one SD."""
+    centred = _levelled(logs).astype(float)
+    spreads = centred.std(1)
+    rows = np.argsort(-spreads, kind="stable")[: np.count_nonzero(spreads > 1e-6)]
+    rows = rows[:: 1 + len(rows) // _ROWS]
+    return np.ascontiguousarray((centred[rows] / spreads[rows, None]).T)
+
+
+def joined(*groupings: Ints) -> Ints:
+    """The groups in which samples lie together if any of the ``groupings`` has them so."""
+    count = len(groupings[0])
+    firsts = [np.unique(each, return_index=True, return_inverse=True) for each in groupings]
+    others = np.concatenate([first[group] for _, first, group in firsts])
+    links = sparse.coo_array(
+        (np.ones(len(others)), (np.tile(np.arange(count), len(groupings)), others)), (count, count)
+    )
+    return connected_components(links, directed=False)[1]
 
 
 def distances(some: Floats, others: Floats) -> Floats:
@@ -53,15 +88,49 @@ def near_copies(some: Floats, others: Floats, usual: float) -> tuple[Ints, Ints]
 
 
 def replicates(x: Floats, classes: Ints) -> Ints:
-    """A number for each sample, which near-copies in one class share."""
+    """A number for each sample, which near-copies in one class share.
+
+    Among hundreds of patients a few pairs are close by chance. So where copies are rare, they must be much closer.
+    """
+    numbers = _copies_within(x, classes, 1.0)
+    is_copied = np.bincount(numbers)[numbers] > 1
+    return numbers if is_copied.mean() >= _COMMON or not is_copied.any() else _copies_within(x, classes, _RARE_COPY)
+
+
+def _copies_within(x: Floats, classes: Ints, closeness: float) -> Ints:
     numbers = np.arange(len(x))
     for rows in (np.flatnonzero(classes == each) for each in np.unique(classes)):
-        ends = near_copies(x[rows], x[rows], usual_distance(x[rows]))
+        ends = near_copies(x[rows], x[rows], closeness * usual_distance(x[rows]))
         links = sparse.coo_array((np.ones(len(ends[0])), ends), (len(rows), len(rows)))
         cluster = connected_components(links, directed=False)[1]
         firsts = rows[np.unique(cluster, return_index=True)[1]]
         numbers[rows] = np.where(np.bincount(cluster)[cluster] <= _MOST_COPIES, firsts[cluster], rows)
     return numbers
+
+
+def consecutive_runs(x: Floats, order: Ints, outcomes: Ints) -> Ints:
+    """A number for each sample, which alike neighbours in that ``order`` share if they have one outcome.
+
+    Neighbours are joined down to the correlation at which one join in ten would occur between any two samples.
+    """
+    alone = np.arange(len(x))
+    x = (x / np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-9))[order]
+    is_eligible = outcomes[order][1:] == outcomes[order][:-1]
+    neighbours = np.where(is_eligible, np.einsum("sr,sr->s", x[1:], x[:-1]), -np.inf)
+    some = np.arange(len(x))[:: 1 + len(x) // 300]
+    is_distant = some[:, None] - some > _MOST_COPIES
+    distant = np.sort((x[some] @ x[some].T)[is_distant])
+    descending = -np.sort(-neighbours[is_eligible])
+    by_chance = len(descending) * (1 + len(distant) - np.searchsorted(distant, descending)) / (1 + len(distant))
+    joins = np.flatnonzero((by_chance <= _FALSE_JOINS * np.arange(1, len(descending) + 1)) & (descending >= ALIKE))
+    if not len(joins):
+        return alone
+    runs = np.empty(len(x), int)
+    runs[order] = np.append(0, np.cumsum(neighbours < descending[joins[-1]]))
+    sizes = np.bincount(runs)
+    are_usual = sizes[sizes > 1].sum() >= len(x) / 2
+    # A few long runs are subtypes or the drift of an instrument, and not patients.
+    return runs if are_usual and np.count_nonzero(sizes > 1) > max(MOST_CONDITIONS, sizes.max()) else alone
 
 
 def are_related(some: Floats, others: Floats, same: sparse.coo_array) -> bool:

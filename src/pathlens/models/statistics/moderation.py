@@ -12,7 +12,7 @@ from pathlens.values.arrays import Floats
 class Prior:
     """Each row's variance is taken to be drawn from a scaled inverse chi-square with these parameters."""
 
-    variance: Floats | float
+    variance: float
     freedom: float
 
 
@@ -41,10 +41,12 @@ def fit_prior(variances: Floats, freedom: Floats) -> Prior:
     return Prior(float(np.exp(logs.mean() + special.digamma(own) - np.log(own))), min(2 * own, 2 * half.sum()))
 
 
-def moderated_t(effects: Floats, total: Floats, freedom: Floats, prior: Prior) -> Floats:
-    """Of ``effects[row, contrast]``, each of which leaves ``freedom`` and the rest of its row's ``total``."""
-    pooled = np.maximum(total[:, None] - effects**2, 0) + np.reshape(prior.freedom * prior.variance, (-1, 1))
-    return effects * np.sqrt((np.maximum(freedom, 0) + prior.freedom)[:, None] / pooled)
+def moderated_t(effects: Floats, residual: Floats, freedom: Floats, prior: Prior) -> Floats:
+    """Of ``effects[row, contrast]``, the roots of sums of squares. The first leaves ``residual`` on ``freedom``."""
+    squares = effects**2
+    of_prior = np.float32(prior.freedom * prior.variance + 1e-20)
+    left = np.maximum(squares[:, :1] - squares + residual.astype(effects.dtype)[:, None], 0)
+    return effects * np.sqrt((freedom + prior.freedom).astype(effects.dtype)[:, None] / (left + of_prior))
 
 
 def normal_scores(t: Floats, freedom: Floats) -> Floats:

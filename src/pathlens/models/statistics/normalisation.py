@@ -25,13 +25,17 @@ def column_medians(values: Floats) -> Floats:
 def choose_anchors(means: Floats, detected: Floats) -> Ints:
     """The rows by which levels are compared: well detected, and of a large matrix the more abundant half."""
     rows = np.flatnonzero((detected >= np.median(detected[detected > 0])) & (detected > 0))
+    means = means.round(6)  # Rounding errors must not decide between rows of equal means.
     rows = rows[means[rows] >= np.median(means[rows])] if len(rows) > 1000 else rows
     return rows[np.argsort(means[rows], kind="stable")][:: -(-len(rows) // _MOST_ANCHORS)]
 
 
 def fit_reference(logs: Floats) -> tuple[Floats, Floats]:
     """The typical level and the SD of each anchor, from ``logs[anchor, sample]``. No outcome is read."""
-    levelled = logs - np.nan_to_num(column_medians(logs - column_medians(logs.T)[:, None]))
+    # Starting from each sample's own median makes all that follows independent of the samples' loading.
+    medians = np.nan_to_num(column_medians(logs))
+    centred = logs - (medians - np.median(medians))
+    levelled = centred - np.nan_to_num(column_medians(centred - column_medians(centred.T)[:, None]))
     variances = np.nanvar(levelled, axis=1)
     # A share of the typical variance keeps a few rows that vary little by chance from deciding alone.
     return column_medians(levelled.T), np.sqrt(variances + np.median(variances) / 2 + 1e-12)

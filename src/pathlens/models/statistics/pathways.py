@@ -9,30 +9,24 @@ import pandas as pd
 from scipy import sparse
 
 from pathlens.models.explanation.importance import reach
-from pathlens.models.statistics import enrichment
-from pathlens.models.statistics.enrichment import LEAST_MEMBERS, Ranked, best_rows, rank_molecules
-from pathlens.models.statistics.false_discovery import benjamini_hochberg, chance_of_list
-from pathlens.models.statistics.leaders import Leader, choose_leaders
-from pathlens.values.arrays import Bools, Floats, Ints
+from pathlens.models.statistics import pathway_test
+from pathlens.models.statistics.constants import LEAST_MEMBERS, LESS_PLAUSIBLE, MOST_GENES
+from pathlens.models.statistics.enrichment import Ranked, best_rows
+from pathlens.models.statistics.leaders import Leader, Support, choose_leaders
+from pathlens.values.arrays import Floats, Ints
 from pathlens.values.design import Tests
 from pathlens.values.knowledge import Feature
-from pathlens.values.network import Network
-
-MOST_GENES = 500
-"""A larger pathway is a heading rather than an answer."""
-_DISEASE = 2.0
-"""The log odds against a pathway under the root Disease: most repeat a normal one, under a name that would mislead."""
+from pathlens.values.network import SUPPORTED, Network
 
 
 @dataclass(frozen=True)
 class Account:
-    """One contrast: each input's signed z and fold change, its molecules' ranks, and the pathways that lead.
+    """One contrast: each input's signed z, its molecules' ranks, and the pathways that lead.
 
     ``rows`` has the row that stands for each molecule, and ``own[pathway, way]`` each pathway's log Bayes factor.
     """
 
     input_z: Floats
-    input_changes: Floats
     ranked: Ranked
     rows: Ints
     leaders: list[Leader]
@@ -55,10 +49,15 @@ class Membership:
         return self.network.shown_pathways
 
     @cached_property
-    def molecules(self) -> Ints:
+    def features(self) -> tuple[Feature, ...]:
         """Each row's."""
-        keys = [";".join(each.molecules) or each.label for each in (*self.network.inputs, *self.others)]
-        return pd.factorize(np.array(keys, object))[0]
+        return (*self.network.inputs, *self.others)
+
+    @cached_property
+    def molecules(self) -> Ints:
+        """Each row's. Their order is that of their genes, so the test's shuffles do not depend on the rows' labels."""
+        keys = [";".join(each.molecules) or each.label for each in self.features]
+        return pd.factorize(np.array(keys, object), sort=True)[0]
 
     @cached_property
     def _below(self) -> sparse.csr_array:
@@ -104,42 +103,48 @@ class Membership:
             return np.zeros(len(self.units))  # A regulator of many genes is still one answer.
         roots = self.parts.sum(0) == 1
         normal = roots & (np.array(self.network.names, object)[self.units] != "Disease")
-        return np.where(self.genes > MOST_GENES, -np.inf, np.where(normal @ self.parts, 0, -_DISEASE))
+        return np.where(self.genes > MOST_GENES, -np.inf, np.where(normal @ self.parts, 0, -LESS_PLAUSIBLE))
 
     def over(self, network: Network) -> "Membership":
         """The same pathways with other edges, and of the inputs alone."""
         return replace(self, network=network, others=())
 
-    def rank(self, z: Floats, fold_change: Floats) -> tuple[Ranked, Ints]:
-        """The molecules, of which one without a test stands in the middle; and the row that stands for each."""
+    def _molecule_z(self, z: Floats) -> tuple[Ints, Floats]:
+        """The row that stands for each molecule, and the molecule's z, which is NaN if none of its rows was tested."""
         rows, best = best_rows(np.nan_to_num(z)[:, None], self.molecules)
-        return rank_molecules(best[:, 0], fold_change[rows]), rows
+        return rows, np.where(np.bincount(self.molecules, ~np.isnan(z)) > 0, best[:, 0], np.nan)
 
-    def account(self, z: Floats, fold_change: Floats, supported: Bools | None = None) -> Account:
-        (ranked, rows), inputs = self.rank(z, fold_change), len(self.network.inputs)
-        supported = np.zeros(len(self.units), bool) if supported is None else supported
-        chosen = choose_leaders(self.weights, ranked, self._log_odds, supported, signed=self.signed)
-        return Account(z[:inputs], fold_change[:inputs], ranked, rows, *chosen)
+    def account(self, z: Floats, support: Support | None = None) -> Account:
+        rows, of_molecules = self._molecule_z(z)
+        ranked, support = Ranked.of(of_molecules), support or Support.none(len(self.units))
+        chosen = choose_leaders(self.weights, ranked, self._log_odds, support, signed=self.signed)
+        return Account(z[: len(self.network.inputs)], ranked, rows, *chosen)
 
-    def test(self, contrasts: Sequence[Tests]) -> tuple[Floats, Floats]:
-        """Each pathway's z and q, ``[contrast, pathway]``: those of the weaker of its two tests.
+    def test(self, contrasts: Sequence[Tests], seed: int) -> tuple[Floats, Floats, list[Support]]:
+        """Each pathway's z and q as ``[contrast, pathway]``, by `pathway_test`; and what each contrast supports."""
+        enough = np.diff(self.weights.indptr) >= LEAST_MEMBERS
+        z, q = np.zeros((len(contrasts), len(enough))), np.ones((len(contrasts), len(enough)))
+        supports = [Support.none(len(enough)) for _ in contrasts]
+        if not enough.any():
+            return z, q, supports
+        members = self.weights[enough]
+        scored = [self._score(members, tests, seed) for tests in contrasts]
+        z[:, enough] = [each.z[:, 0] for each in scored]
+        weights = pathway_test.distinctness((members != 0).astype(np.float32))
+        q[:, enough] = pathway_test.empirical_q([each.z for each in scored], weights)
+        for support, each, of_contrast in zip(supports, scored, q, strict=True):
+            support.supported[:] = of_contrast < SUPPORTED
+            support.spreads[..., enough] = each.spreads
+        return z, q, supports
 
-        Both are corrected over all pathways and contrasts. q is never below the p of the pathway without its
-        strongest member, nor below the chance that made-up contrasts give so strong a list of pathways.
-        """
-        tested = np.diff(self.weights.indptr) >= LEAST_MEMBERS
-        z, q = np.zeros((len(contrasts), len(tested))), np.ones((len(contrasts), len(tested)))
-        if not tested.any():
-            return z, q
-        members, of_genes, of_samples = self.weights[tested], [], []
-        for tests in contrasts:
-            ranked, _ = self.rank(tests.z, tests.fold_change)
-            sided = enrichment.by_side(members, ranked) if self.signed else (members, ranked)
-            of_genes.append(enrichment.competitive_z(*sided))
-            of_samples.append(enrichment.sample_z(members, ranked.z, best_rows(tests.draws, self.molecules)[1]))
-        (whole, rest), observed = np.swapaxes(of_genes, 0, 1), np.array([each[:, 0] for each in of_samples])
-        corrected = map(benjamini_hochberg, (enrichment.competitive_p(whole), enrichment.sample_p(observed)))
-        chance = chance_of_list(observed, [each[:, 1:] for each in of_samples])
-        z[:, tested] = np.minimum(whole, observed)
-        q[:, tested] = np.maximum(np.max([*corrected, enrichment.competitive_p(rest)], axis=0), chance)
-        return z, q
+    def _score(self, members: sparse.csr_array, tests: Tests, seed: int) -> pathway_test.Scored:
+        rows, z = self._molecule_z(tests.z)
+        # Where nothing could be tested, all molecules tie and no pathway stands out.
+        tested = ~np.isnan(z) | np.isnan(z).all()
+        z, rows = np.nan_to_num(z[tested]), rows[tested]
+        noise = best_rows(tests.draws, self.molecules)[1][tested]
+        errors = np.abs(tests.fold_change[rows]) / np.maximum(np.abs(tests.t[rows]), 1e-12)
+        lists = np.empty((len(z), 1 + noise.shape[1]), np.float32)
+        lists[:, 0] = z
+        lists[:, 1:] = noise + pathway_test.shuffled_effects(z, errors, noise.shape[1], seed)
+        return pathway_test.score_pathways(members[:, tested], lists, signed=self.signed)

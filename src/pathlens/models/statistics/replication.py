@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from pathlens.models.statistics.enrichment import competitive_p
+from pathlens.models.statistics.enrichment import pathway_p
 from pathlens.models.statistics.false_discovery import benjamini_hochberg
 from pathlens.values.network import SUPPORTED
 from pathlens.values.validation import Replication
@@ -20,7 +20,7 @@ def replicate(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     tested = second.dropna(subset="z").drop_duplicates(keys)[[*keys, "effect", "z"]]
     table = first[first["q"] < SUPPORTED].merge(tested, "left", keys, suffixes=("", "_second"))
     z, is_pathway = table["z_second"].to_numpy(float), (table["kind"] == "pathway").to_numpy()
-    p, q = np.where(is_pathway, competitive_p(z), 2 * special.ndtr(-z)), np.empty(len(z))
+    p, q = np.where(is_pathway, pathway_p(z), 2 * special.ndtr(-z)), np.empty(len(z))
     for inside in (is_pathway, ~is_pathway):
         q[inside] = benjamini_hochberg(p[inside])
     holds = (q < SUPPORTED) & (table["effect"] * table["effect_second"] >= 0)

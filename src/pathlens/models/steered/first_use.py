@@ -20,7 +20,7 @@ def compile_kernels() -> None:
     network = Network(inputs, ids, ids, ((),) * 5, layers, layers, np.arange(4), np.full(4, 4))
     x, targets = np.sin(np.arange(32, dtype=np.float32)).reshape(8, 4), np.column_stack([rows % 2.0, np.ones(8)])
     membership, z = Membership(network, (), np.array([4.0])), np.arange(1.0, 5)
-    guidance = Guidance(membership, [[membership.account(z, z)]])
+    guidance = Guidance(membership, [[membership.account(z)]])
     learner = SteeredLearner(network, 0, 2, Loss.SOFTMAX, Settings(epochs=1), guidance)
     weights = learner.fit(x[None], [Job(0, rows[:6], rows[6:], targets, np.zeros((1, 2)), (0,))])[0]
     learner.outputs(weights, x)

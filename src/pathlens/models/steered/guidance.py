@@ -30,7 +30,7 @@ class Guidance:
         membership = self.membership.over(network)
 
         def afresh(view: Sequence[Account]) -> list[Account]:
-            return [membership.account(each.input_z, each.input_changes) for each in view]
+            return [membership.account(each.input_z) for each in view]
 
         return replace(self, membership=membership, accounts=list(in_threads(afresh, self.accounts)))
 

@@ -2,49 +2,24 @@
 
 import numpy as np
 
-from pathlens.models.compute.jit import kernel
 from pathlens.models.statistics.enrichment import WAYS
 from pathlens.models.statistics.pathways import Account, Membership
+from pathlens.models.statistics.shrinkage import true_shares
 from pathlens.values.arrays import Floats
 from pathlens.values.network import Network
 
 BUDGET = 100.0
 """Of all molecules together, so that an output moves at one pace however many of them carry it."""
-_VARIANCES = 1 + np.array([0, 1, 4, 16, 64, 256.0])
-"""Of z among molecules whose true differences are nothing, small or large."""
-_PLACES = np.linspace(0, 40, 801)
-_DENSITIES = np.exp(-(_PLACES[:, None] ** 2) / 2 * (1 / _VARIANCES - 1 / _VARIANCES[-1])) / np.sqrt(_VARIANCES)
-_ASSUMED = np.array([10, *[0.2] * (len(_VARIANCES) - 1)])
-"""Molecules of each kind, before any is seen."""
-
-
-@kernel
-def _fit_shares(counts: Floats, densities: Floats, assumed: Floats, shares: Floats) -> None:
-    """Improve the ``shares`` of a mixture by EM, for the ``counts`` at each place."""
-    for _ in range(40):
-        weights = assumed.copy()
-        for place in range(len(counts)):
-            if counts[place]:
-                density = 0.0
-                for kind in range(len(shares)):
-                    density += densities[place, kind] * shares[kind]
-                for kind in range(len(shares)):
-                    weights[kind] += counts[place] * densities[place, kind] * shares[kind] / density
-        for kind in range(len(shares)):
-            shares[kind] = weights[kind] / weights.sum()
+_LARGEST_Z = 40.0
 
 
 def budgets(z: Floats) -> Floats:
-    """For ``z[molecule]``: shares by the square of each one's expected true z, in a fitted mixture of normals.
+    """For ``z[molecule]``: shares by the square of each one's expected true z.
 
     Where few molecules differ the others get next to nothing; where many do, they share.
     """
-    sizes = np.minimum(np.abs(np.nan_to_num(z)), _PLACES[-1])
-    counts = np.bincount((sizes / _PLACES[1]).round().astype(int), minlength=len(_PLACES))
-    shares = np.full(len(_VARIANCES), 1 / len(_VARIANCES))
-    _fit_shares(counts, _DENSITIES, _ASSUMED, shares)
-    expected = _PLACES * (_DENSITIES @ (shares * (1 - 1 / _VARIANCES))) / (_DENSITIES @ shares)
-    own = np.interp(sizes, _PLACES, expected) ** 2
+    z = np.clip(np.nan_to_num(z), -_LARGEST_Z, _LARGEST_Z)
+    own = (z * true_shares(z)) ** 2
     own += 1e-6 * own.max() / len(own) + 1e-300
     return own / own.sum()
 

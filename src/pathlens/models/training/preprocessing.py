@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from pathlens.models.compute.parallel import strips
+from pathlens.models.statistics import floors
 from pathlens.models.statistics.normalisation import (
     LEAST_ROWS,
     at_equal_depth,
@@ -15,6 +16,7 @@ from pathlens.models.statistics.normalisation import (
     sample_shifts,
 )
 from pathlens.values.arrays import Bools, Floats, Ints
+from pathlens.values.cohort import Matrix
 from pathlens.values.fitted import Preprocessing
 from pathlens.values.settings import Settings
 
@@ -23,6 +25,10 @@ CLINICAL = -1
 """The block of the covariates' rows."""
 PAPER_MINIMUM = 3
 _TAIL = 3.0
+_CLEARLY_LESS = 0.8
+"""Where all samples are loaded alike, the bases differ by less than this factor, and by chance."""
+_CELLS_FOR_BASE = 50_000
+"""So many values are enough to tell the base of a logarithm."""
 
 
 def _some_rows(values: Floats, samples: Ints | None = None) -> Floats:
@@ -98,7 +104,7 @@ def quantified_in_each_class(seen: Bools, labels: Ints) -> Bools:
 def shifts_of(fitted: Preprocessing, values: Floats) -> Floats:
     """How far each sample of ``values[feature, sample]`` lies above the training samples, on a log scale."""
     if NORMALISATIONS[fitted.normalisation] == "reference":
-        return sample_shifts(_logged(values[fitted.anchors], fitted.linear), fitted.reference, fitted.reference_sd)
+        return sample_shifts(_plain(fitted, values[fitted.anchors]), fitted.reference, fitted.reference_sd)
     if NORMALISATIONS[fitted.normalisation] in ("none", "range"):
         return np.zeros(values.shape[1])
     return _levels(_logged(values, fitted.linear), NORMALISATIONS[fitted.normalisation]) - fitted.level
@@ -109,7 +115,24 @@ def logged(fitted: Preprocessing, values: Floats, shifts: Floats | None = None) 
     shifts = shifts_of(fitted, values) if shifts is None else shifts
     if fitted.counts:
         return at_equal_depth(np.maximum(values, 0), np.exp2(fitted.level - shifts))
+    if fitted.base:
+        return floors.shifted_above_floor(values, shifts, fitted.floor, fitted.base)
     return _logged(values, fitted.linear) - shifts
+
+
+def response_to_loading(fitted: Preprocessing, logs: Floats) -> Floats:
+    """The share of a change in loading that shows in each row of what `logged` gave. Near a floor, little does."""
+    if fitted.counts:
+        return floors.response_to_loading(logs, np.log2(0.5), 2.0)
+    return floors.response_to_loading(logs, fitted.floor, fitted.base) if fitted.base else np.ones(len(logs))
+
+
+def with_zeros_as_gaps(matrix: Matrix, scale: str) -> Matrix:
+    """Logarithms that write 0 for a gap get NaN there. Any other matrix stays as it is."""
+    some = _some_rows(matrix.values)
+    if is_linear(some, matrix.scale if scale == "auto" else scale) or not floors.zeros_are_gaps(some):
+        return matrix
+    return replace(matrix, values=np.where(matrix.values == 0, np.nan, matrix.values), zeros_were_gaps=True)
 
 
 def logged_in_strips(fitted: Preprocessing, values: Floats, shifts: Floats) -> Floats:
@@ -155,11 +178,7 @@ def fit_normalisation(
     if chosen == "auto" and paper:
         chosen = "median" if linear and _whole_share(some) > 0.9 else "none"
     if chosen == "auto" and len(values) >= LEAST_ROWS:
-        logs = (_logged(own, linear) for _, own in in_strips(values, samples))
-        sums, seen = np.concatenate([(np.nansum(each, 1), np.isfinite(each).sum(1)) for each in logs], axis=1)
-        anchors = choose_anchors(sums / np.maximum(seen, 1), seen)
-        reference, sd = fit_reference(_logged(_of_samples(values[anchors], samples), linear))
-        fitted = replace(fitted, normalisation=3, anchors=anchors, reference=reference, reference_sd=sd)
+        fitted = _with_reference(fitted if linear else _with_floor(fitted, some), values, samples)
     elif chosen != "auto":
         fitted = replace(fitted, normalisation=NORMALISATIONS.index(chosen))
     shifts = np.concatenate([shifts_of(fitted, values[:, few]) for few in strips(*values.shape[::-1])])[samples]
@@ -168,6 +187,45 @@ def fit_normalisation(
         return replace(fitted, level=float(max(shifts.min(), np.quantile(shifts, 0.1) - 1))), shifts
     level = float(np.nanmean(shifts)) if chosen in ("median", "mean") else 0.0
     return replace(fitted, level=level), shifts - level
+
+
+def _with_reference(fitted: Preprocessing, values: Floats, samples: Ints) -> Preprocessing:
+    """With the anchors of those ``samples``, and their typical levels."""
+    medians = np.nan_to_num(column_medians(_logged(_some_rows(values, samples), fitted.linear)))
+    strips_of_rows = (own for _, own in in_strips(values, samples))
+    if fitted.base:
+        strips_of_rows = (np.where(own > fitted.floor, own, np.nan) for own in strips_of_rows)
+    logs = (_logged(own, fitted.linear) - medians for own in strips_of_rows)
+    sums, seen = np.concatenate([(np.nansum(each, 1), np.isfinite(each).sum(1)) for each in logs], axis=1)
+    anchors = choose_anchors(sums / np.maximum(seen, 1), seen)
+    reference, sd = fit_reference(_plain(fitted, _of_samples(values[anchors], samples)))
+    kind = NORMALISATIONS.index("reference")
+    return replace(fitted, normalisation=kind, anchors=anchors, reference=reference, reference_sd=sd)
+
+
+def _with_floor(fitted: Preprocessing, logs: Floats) -> Preprocessing:
+    """With the floor of ``logs[feature, sample]``, if they have one.
+
+    The base is 2, unless under another the normalised rows follow their samples' loading clearly less.
+    """
+    floor = floors.find_floor(logs)
+    if floor is None or not (logs > floor).any():
+        return fitted
+    logs = logs[(logs > floor).any(1)]
+    logs = logs[:: 1 + logs.size // _CELLS_FOR_BASE]
+
+    def dependence_on_loading(candidate: Preprocessing) -> float:
+        candidate = _with_reference(candidate, logs, np.arange(logs.shape[1]))
+        shifts = shifts_of(candidate, logs)
+        normalised = logged(candidate, logs, shifts)
+        centred = np.nan_to_num(normalised - np.nanmean(normalised, 1, keepdims=True))
+        squared_correlations = (centred @ shifts) ** 2 / np.maximum((centred**2).sum(1) * np.var(shifts), 1e-12)
+        return float(squared_correlations.sum())
+
+    candidates = [replace(fitted, floor=floor, base=base) for base in floors.BASES]
+    dependences = np.array(list(map(dependence_on_loading, candidates)))
+    dependences[0] *= _CLEARLY_LESS
+    return candidates[dependences.argmin()]
 
 
 def fit_preprocessing(
@@ -256,6 +314,11 @@ def observed(fitted: Sequence[Preprocessing], blocks: Ints, values: Floats) -> B
 
 def _logged(values: Floats, linear: bool) -> Floats:
     return np.log2(values, out=np.full(values.shape, np.nan), where=values > 0) if linear else values
+
+
+def _plain(fitted: Preprocessing, values: Floats) -> Floats:
+    """As logarithms that a change in loading moves all alike."""
+    return floors.without_floor(values, fitted.floor, fitted.base) if fitted.base else _logged(values, fitted.linear)
 
 
 def _levels(logs: Floats, normalisation: str) -> Floats:

@@ -23,7 +23,7 @@ class Samples:
 
     ``blocks`` number each row's matrix, with `CLINICAL` for covariates, and ``scales`` has each matrix's scale.
     The last ``tested`` samples are a test cohort, which lacks the ``absent`` rows. The others may have given
-    ``folds``, such as their sites.
+    ``folds``, such as their sites, and ``batches[sample, column]`` that scores are adjusted for.
     """
 
     values: Floats
@@ -34,6 +34,7 @@ class Samples:
     tested: int = 0
     absent: Bools | None = None
     folds: Ints | None = None
+    batches: Floats | None = None
 
     @property
     def covariates(self) -> int:
@@ -91,6 +92,11 @@ class Folds:
     def priors(self) -> Floats:
         """``[sample, class]``, by the fold that left the sample out."""
         return np.array([self.prior(fold) for fold in range(self.final + 1)])[self.folds]
+
+    def batches_of(self, rows: Ints) -> Floats | None:
+        """Those of some training samples, if they have any. A test cohort's are not known."""
+        batches = self.samples.batches
+        return None if batches is None or (self.folds[rows] == self.final).any() else batches[rows]
 
     def number_scale(self, fold: int) -> tuple[float, float]:
         """The mean and SD by which that fold standardises a number; (0, 1) for other outcomes."""

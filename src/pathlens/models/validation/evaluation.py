@@ -16,7 +16,9 @@ def evaluate(folds: Folds, predicted: dict[str, Floats], rows: Ints) -> Evaluati
     """Of those samples. The first model is compared with the others."""
     outcome, groups, priors = folds.samples.outcome.of_samples(rows), folds.samples.groups[rows], folds.priors[rows]
     of_rows = {name: values[rows] for name, values in predicted.items()}
-    scores, verdict = score_models(of_rows, outcome, folds.folds[rows], groups, folds.settings.seed, priors)
+    scores, verdict = score_models(
+        of_rows, outcome, folds.folds[rows], groups, folds.settings.seed, priors, folds.batches_of(rows)
+    )
     called = calls(next(iter(of_rows.values())), priors)
     return Evaluation(len(rows), len(set(groups)), scores, verdict, confusion(outcome, called))
 

@@ -3,9 +3,12 @@
 Every metric takes ``weights[resample, sample]``, whose first row is all ones, and gives a value for each row.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from pathlens.models.training.calibration import calls
+from pathlens.models.validation.batches import overlap_weights, within_batches
 from pathlens.values.arrays import Bools, Floats, Ints
 from pathlens.values.cohort import Kind, Outcome
 from pathlens.values.validation import Score
@@ -56,11 +59,32 @@ def _scored(outcome: Outcome) -> list[int]:
     return [1] if len(outcome.classes) == 2 else np.unique(outcome.values).astype(int).tolist()
 
 
-def leading_metric(outcome: Outcome, predicted: Floats, folds: Ints, weights: Floats) -> Floats:
+def _without_batches(outcome: Outcome, predicted: Floats, batches: Floats | None) -> tuple[Outcome, Floats]:
+    """A number and a risk are compared with their batch's mean. Classes are weighed instead."""
+    if batches is None or outcome.kind == "classes":
+        return outcome, predicted
+    if outcome.kind == "number":
+        outcome = replace(outcome, values=within_batches(outcome.values, batches))
+    return outcome, within_batches(predicted, batches)
+
+
+def _balanced(weights: Floats, labels: Floats, batches: Floats | None) -> Floats:
+    return weights if batches is None else weights * overlap_weights(labels, batches)
+
+
+def leading_metric(
+    outcome: Outcome, predicted: Floats, folds: Ints, weights: Floats, batches: Floats | None = None
+) -> Floats:
     """The one of `LEADING`. ``predicted[sample, output]`` are probabilities, numbers or log hazards."""
+    outcome, predicted = _without_batches(outcome, predicted, batches)
     values = outcome.values
     if outcome.kind == "classes":
-        each = [concordance(predicted[:, c], values != c, values == c, folds, weights) for c in _scored(outcome)]
+        each = [
+            concordance(
+                predicted[:, c], values != c, values == c, folds, _balanced(weights, 1.0 * (values == c), batches)
+            )
+            for c in _scored(outcome)
+        ]
         return np.mean(each, axis=0)
     if outcome.kind == "time":
         return concordance(predicted[:, 0], outcome.times, outcome.events == 1, folds, weights)
@@ -70,7 +94,7 @@ def leading_metric(outcome: Outcome, predicted: Floats, folds: Ints, weights: Fl
 
 def _class_metrics(outcome: Outcome, chances: Floats, weights: Floats, priors: Floats) -> dict[str, Floats]:
     """With two classes the positive one's; with more, the mean over classes, and each class's own too."""
-    count, everybody = len(outcome.classes), weights.sum(1)
+    count, everybody = len(outcome.classes), np.where(weights.any(1), weights.sum(1), np.nan)
     truth, called = outcome.values[:, None] == np.arange(count), np.eye(count, dtype=bool)[calls(chances, priors)]
     hits, sizes, times_called = weights @ (truth & called), weights @ truth, weights @ called
     scored = _scored(outcome)
@@ -96,13 +120,16 @@ def _class_metrics(outcome: Outcome, chances: Floats, weights: Floats, priors: F
     }
 
 
-def metrics(outcome: Outcome, predicted: Floats, folds: Ints, weights: Floats, priors: Floats) -> dict[str, Floats]:
+def metrics(
+    outcome: Outcome, predicted: Floats, folds: Ints, weights: Floats, priors: Floats, batches: Floats | None = None
+) -> dict[str, Floats]:
     """All of them, the leading one first. Classes are called by their ``priors``."""
-    leading = {LEADING[outcome.kind]: leading_metric(outcome, predicted, folds, weights)}
+    leading = {LEADING[outcome.kind]: leading_metric(outcome, predicted, folds, weights, batches)}
     if outcome.kind == "classes":
-        return leading | _class_metrics(outcome, predicted, weights, priors)
+        return leading | _class_metrics(outcome, predicted, _balanced(weights, outcome.values, batches), priors)
     if outcome.kind == "time":
         return leading
+    outcome, predicted = _without_batches(outcome, predicted, batches)
     share, errors = weights / weights.sum(1, keepdims=True), predicted[:, 0] - outcome.values
     return leading | {"rmse": np.sqrt(share @ errors**2), "mae": share @ np.abs(errors)}
 
@@ -121,22 +148,34 @@ def _score(model: str, metric: str, values: Floats, patients: int) -> Score:
 
 
 def leading_scores(
-    model: str, predicted: Floats, outcome: Outcome, folds: Ints, groups: Ints, seed: int
+    model: str, predicted: Floats, outcome: Outcome, folds: Ints, groups: Ints, seed: int, batches: Floats | None
 ) -> tuple[Score, ...]:
     """The leading metric of each variant in ``predicted[variant, sample, output]``, where it is defined."""
     weights = resampled(groups, seed)
-    values = (leading_metric(outcome, each, folds, weights) for each in predicted)
+    values = (leading_metric(outcome, each, folds, weights, batches) for each in predicted)
     return tuple(
         _score(model, LEADING[outcome.kind], each, len(set(groups))) for each in values if not np.isnan(each[0])
     )
 
 
 def score_models(
-    predicted: dict[str, Floats], outcome: Outcome, folds: Ints, groups: Ints, seed: int, priors: Floats
+    predicted: dict[str, Floats],
+    outcome: Outcome,
+    folds: Ints,
+    groups: Ints,
+    seed: int,
+    priors: Floats,
+    batches: Floats | None = None,
 ) -> tuple[tuple[Score, ...], str]:
-    """Every model's scores, and a sentence on whether the first beat the best of the others."""
+    """Every model's scores, and a sentence on whether the first beat the best of the others.
+
+    The scores are adjusted for ``batches``, but for that of the control which shows what the batches alone would earn.
+    """
     weights = resampled(groups, seed)
-    by_model = {model: metrics(outcome, values, folds, weights, priors) for model, values in predicted.items()}
+    by_model = {
+        model: metrics(outcome, values, folds, weights, priors, None if model == "batch" else batches)
+        for model, values in predicted.items()
+    }
     scores = tuple(
         _score(model, metric, values, len(set(groups)))
         for model, measured in by_model.items()
@@ -144,19 +183,31 @@ def score_models(
         if not np.isnan(values[0])
     )
     metric = LEADING[outcome.kind]
-    own, *controls = by_model
-    name, ours = {"binn": "BINN", "pathgnn": "PathGNN", "panel": "The panel"}[own], by_model[own][metric]
+    leading = {model: measured[metric] for model, measured in by_model.items()}
+    if batches is None:
+        return scores, _verdict(leading, metric)
+    alone = leading.pop("batch", np.array([np.nan]))[0]
+    unadjusted = "" if np.isnan(alone) else f" Unadjusted, the batches alone reach {alone:.3f}."
+    return (
+        scores,
+        f"{_verdict(leading, metric)} Scores are adjusted for batches, so that those earn nothing.{unadjusted}",
+    )
+
+
+def _verdict(leading: dict[str, Floats], metric: str) -> str:
+    own, *controls = leading
+    name, ours = {"binn": "BINN", "pathgnn": "PathGNN", "panel": "The panel"}[own], leading[own]
     controls = [control for control in controls if not control.startswith(own)]
     if np.isnan(ours[0]):
-        return scores, f"{TITLES[metric]} is undefined on these samples."
+        return f"{TITLES[metric]} is undefined on these samples."
     if not controls:
-        return scores, f"{name} reached a {TITLES[metric]} of {ours[0]:.3f}; no control was run."
-    best = max(controls, key=lambda control: by_model[control][metric][0])
-    theirs = by_model[best][metric]
+        return f"{name} reached a {TITLES[metric]} of {ours[0]:.3f}; no control was run."
+    best = max(controls, key=lambda control: leading[control][0])
+    theirs = leading[best]
     low, high = _interval(ours - theirs)
     verb = "beat" if low > 0 else "did worse than" if high < 0 else "did not clearly differ from"
     other = "the full model" if own == "panel" else f"the best control, {best.replace('_', ' ')}"
-    return scores, (
+    return (
         f"{name} {verb} {other}: {TITLES[metric]} {ours[0]:.3f} against {theirs[0]:.3f} "
         f"(95% interval of the difference {low:+.3f} to {high:+.3f})."
     )

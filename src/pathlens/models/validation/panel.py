@@ -12,6 +12,7 @@ from pathlens.models.training.linear import apply_linear, fit_linear
 from pathlens.models.training.objective import predictions, residuals
 from pathlens.models.training.preprocessing import CLINICAL
 from pathlens.models.training.split import Folds
+from pathlens.models.validation.batches import batch_effects
 from pathlens.values.arrays import Floats, Ints
 
 _CANDIDATES = 1000
@@ -72,19 +73,25 @@ def forward_selection(x: Floats, left: Floats, given: int, size: int) -> list[in
 def fit_formulas(folds: Folds, shifts: Floats, fold: int, size: int) -> list[Formula]:
     """For one molecule, two, and so on, from that fold's training samples.
 
-    The samples' values are normalised logarithms, from which ``shifts[block, sample]`` were taken.
+    The samples' values are normalised logarithms, from which ``shifts[block, sample]`` were taken. What
+    batches add to them is taken off too, or the markers of a batch that goes with the outcome would be chosen.
     """
     samples, trained, covariates = folds.samples, folds.trains[fold], folds.samples.covariates
     values, targets = samples.values[:, trained].T, folds.targets(fold)[trained]
     left = residuals(folds.loss, np.zeros((len(trained), samples.outputs)), targets)
     left -= left.mean(0)
-    x = _standardised(np.where(np.isnan(values), np.nan_to_num(np.fmin.reduce(values, axis=0)), values))[0]
+    filled, batches = (
+        np.where(np.isnan(values), np.nan_to_num(np.fmin.reduce(values, axis=0)), values),
+        folds.batches_of(trained),
+    )
+    offsets = np.zeros((1, values.shape[1])) if batches is None else batch_effects(filled, left, batches)
+    x = _standardised(filled if batches is None else filled - offsets)[0]
     inputs = x.shape[1] - covariates
     strongest = np.argsort(-((x[:, :inputs].T @ left) ** 2).sum(1), kind="stable")
     rows = np.concatenate([strongest[:_CANDIDATES], np.arange(inputs, x.shape[1])])
     values, own = values[:, rows].astype(float), shifts[samples.blocks[rows]][:, trained].T
     bounds = _bounds(values + own, samples.blocks[rows] == CLINICAL)
-    x, centre, weight = _standardised(bounded(values + own.mean(0), *bounds))
+    x, centre, weight = _standardised(bounded(values + own.mean(0), *bounds) - offsets[:, rows])
     loading = np.repeat([-1, 1], len(x))[:, None] * own.std(0) * weight
     x, left, targets = (np.tile(each, (2, 1)) for each in (x, left, targets))
     # Correlations are estimates and are shrunk; what loading does is known, and is not.

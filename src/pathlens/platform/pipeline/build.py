@@ -15,6 +15,7 @@ from pathlens.platform.pipeline.design import Plan, site_folds
 from pathlens.platform.pipeline.inputs import account_for_rows, samples_of, screen_rows
 from pathlens.platform.pipeline.kinds import KINDS, Structure
 from pathlens.platform.runs.prediction import with_test_cohort
+from pathlens.platform.runs.sample_tables import batch_table, batches_in
 from pathlens.progress import note
 from pathlens.values.arrays import Ints
 from pathlens.values.knowledge import Feature
@@ -43,6 +44,7 @@ def build(plan: Plan, associations: Associations) -> Built:
     statement = knowledge_statement(rows.labels, source)
     note(" ".join([f"Knowledge: {'; '.join(map(str, structure.sources))}.", *statement]))
     features, samples = account_for_rows(cohort, rows, network), samples_of(cohort, rows, network, settings)
+    samples = replace(samples, batches=batches_in(batch_table(cohort)))
     if study.question.site is not None:
         samples = replace(samples, folds=site_folds(cohort)[0])
     if study.tested is not None:

@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pathlens.loaders.genes.identifiers import band_of
 from pathlens.models.explanation.importance import Explained
-from pathlens.models.statistics.carriers import activity_weights, carriers, ways_of
+from pathlens.models.statistics.carriers import activity_weights, carriers, main_locus, ways_of
 from pathlens.models.statistics.enrichment import WAYS
 from pathlens.models.statistics.leaders import join_leaders
 from pathlens.models.statistics.survival import Halves
@@ -94,11 +95,11 @@ def _evidence(analysis: Evidence) -> pd.DataFrame:
 
 
 def _groups(analysis: Evidence) -> pd.DataFrame:
-    """Numbers are 0, and lists of carriers are null, in the classes in which a pathway has none."""
+    """Numbers are 0, and carriers and loci are JSON's null, in the classes in which a pathway has none."""
     findings, membership, classes = analysis.findings, analysis.findings.membership, analysis.contrast_of
-    names = [each.name for each in (*membership.network.inputs, *membership.others)]
+    names = [each.name for each in membership.features]
     group, rank = np.zeros((2, *findings.q.shape), int)
-    named, effects = np.full((2, len(classes), len(membership.units)), "null", object)
+    named, effects, loci = np.full((3, len(classes), len(membership.units)), "null", object)
     for contrast, account in enumerate(findings.accounts):
         leaders, supported = account.leaders, np.flatnonzero(findings.q[contrast] < SUPPORTED)
         if first := [leader for leader in leaders if leader.supported]:
@@ -108,13 +109,22 @@ def _groups(analysis: Evidence) -> pd.DataFrame:
         ways, z = ways_of(account), analysis.associations.tests[contrast].z[analysis.built.rows]
         for pathway in np.flatnonzero(group[contrast] + rank[contrast]).tolist():
             rows = carriers(membership, account, pathway, ways[pathway])
+            loci[classes == contrast, pathway] = json.dumps(
+                main_locus(membership, account, pathway, ways[pathway], band_of)
+            )
             for index in np.flatnonzero(classes == contrast).tolist():
                 signs = np.sign(np.nan_to_num(z[rows])).astype(int) * (-1 if (len(classes), index) == (2, 0) else 1)
                 named[index, pathway], effects[index, pathway] = (
                     json.dumps([names[row] for row in rows]),
                     json.dumps(signs.tolist()),
                 )
-    lists = {"group": group[classes], "rank": rank[classes], "carriers": named, "carrier_effects": effects}
+    lists = {
+        "group": group[classes],
+        "rank": rank[classes],
+        "carriers": named,
+        "carrier_effects": effects,
+        "locus": loci,
+    }
     table = pd.DataFrame({f"class_{name}": each.T.tolist() for name, each in lists.items()}, membership.units)
     return table[(group + rank).any(0)]
 
@@ -182,7 +192,7 @@ def describe_evidence(evidence: Evidence) -> pd.DataFrame:
     nodes = range(len(evidence.built.structure.network.ids) + len(evidence.built.others))
     details = pd.concat([measure(evidence).reindex(nodes) for measure in MEASURES], axis=1)
     # The leading class's values also stand by themselves, for Neo4j Browser and for tables.
-    for name in ("group", "rank", "carriers", "carrier_effects"):
+    for name in ("group", "rank", "carriers", "carrier_effects", "locus"):
         cells = zip(details[f"class_{name}"], details["lead"], strict=True)
         values = [each[lead] if isinstance(each, list) else None for each, lead in cells]
         own = pd.Series([json.loads(each) if isinstance(each, str) else each or None for each in values], dtype=object)

@@ -6,21 +6,19 @@ import numpy as np
 import pandas as pd
 
 from pathlens.errors import InputError, listing
-from pathlens.models.statistics import likeness
 from pathlens.models.statistics.contrasts import Contrast
-from pathlens.models.statistics.least_squares import adjusted
-from pathlens.models.training.preprocessing import plain_logs
-from pathlens.platform.pipeline.inputs import scale_of
+from pathlens.models.statistics.wild_values import wild_values
 from pathlens.platform.pipeline.kinds import KINDS
 from pathlens.platform.pipeline.read import Study
+from pathlens.platform.pipeline.relations import infer_relations
 from pathlens.platform.store.run_store import check_name
 from pathlens.progress import note
 from pathlens.values.arrays import Ints
-from pathlens.values.cohort import LEAST_PATIENTS, Cohort
+from pathlens.values.cohort import LEAST_PATIENTS, LEAST_PER_CLASS, Cohort
 from pathlens.values.design import Design
+from pathlens.values.run import INFERRED_GROUPS
 
 MAX_CLASSES = 50
-LEAST_PER_CLASS = 3
 LEAST_TO_SCORE = 7
 """Patients in each of two classes. With fewer, a perfect score is too easily luck."""
 
@@ -38,15 +36,18 @@ class Plan:
 
 def design(study: Study) -> Plan:
     cohort = _present_classes(KINDS[study.settings.model].eligible(study.cohort, study.settings))
-    cohort = _with_near_copies(cohort, study)
-    outcome, patients = cohort.outcome, _count_patients(cohort)
-    planned = _design_of(cohort)
-    contrasts = [Contrast.of(planned.of_samples(np.flatnonzero(outcome.known)), output) for output in planned.outputs]
+    cohort, wild = _without_wild_values(cohort)
+    _count_patients(replace(cohort, groups=np.arange(len(cohort.samples))))
+    related = infer_relations(cohort, study)
+    cohort, planned = related.cohort, Design.of(related.cohort)
+    patients = _count_patients(cohort)
+    _refuse_gaps(cohort, planned)
+    contrasts = [Contrast.of(planned.testable(), output) for output in planned.outputs]
     _refuse_confounding(cohort, contrasts)
     if study.naming.name is not None:
         check_name(study.naming.name, replace=study.naming.replace)
     paired = all(contrast.paired for contrast in contrasts)
-    statement = _statement(cohort, paired)
+    statement = (*_statement(cohort, planned, paired), *wild, *related.remarks)
     for line in statement:
         note(line)
     if cohort.sites is not None and study.question.site is not None:
@@ -72,36 +73,24 @@ def _present_classes(cohort: Cohort) -> Cohort:
     )
 
 
-def _design_of(cohort: Cohort) -> Design:
-    """A covariate's gap takes its mean."""
-    clinical = pd.DataFrame(cohort.clinical.T)
-    batches = (batch.numbers[:, None] == np.unique(batch.numbers)[1:] for batch in cohort.batches)
-    return Design(
-        cohort.outcome, np.column_stack([clinical.fillna(clinical.mean()).fillna(0), *batches]), cohort.groups
-    )
-
-
-def _with_near_copies(cohort: Cohort, study: Study) -> Cohort:
-    """Where neither the sheet nor the names show repeats, the measurements may."""
-    matrix, outcome, count = cohort.matrices[0], cohort.outcome, len(cohort.samples)
-    is_settled = study.question.group is not None or cohort.group_column or study.settings.preparation == "paper"
-    if is_settled or len(matrix.features) < likeness.LEAST_ROWS:
-        return cohort
-    x = likeness.profiles(plain_logs(matrix.values, scale_of(matrix, study.settings)))
-    nuisance = np.column_stack([np.ones(count), _design_of(cohort).nuisance])
-    x = adjusted(x.T.astype(float), np.ones((1, count)), nuisance)[0].T.astype(np.float32)
-    classes = np.nan_to_num(outcome.values, nan=-1).astype(int) if outcome.kind == "classes" else np.zeros(count, int)
-    copies = likeness.replicates(x, classes)
-    # Copies of one sample have one outcome.
-    copies = np.where((outcome.values == outcome.values[copies]) | ~outcome.known, copies, np.arange(count))
-    groups = pd.factorize(
-        pd.Series(cohort.groups).groupby(copies).transform("min").groupby(cohort.groups).transform("min")
-    )[0]
-    left = pd.Series(groups)[outcome.known].groupby(classes[outcome.known]).nunique()
-    # Two clusters in a class are likelier two kinds of sample than two patients.
-    if groups.max() == cohort.groups.max() or left.min() < LEAST_PER_CLASS:
-        return cohort
-    return replace(cohort, groups=groups, grouped_by="their nearly equal measurements")
+def _without_wild_values(cohort: Cohort) -> tuple[Cohort, list[str]]:
+    """Without the samples whose outcome is wild, and with gaps for wild covariates; and sentences that name them."""
+    rows = [row for each in cohort.covariates for row in each.rows]
+    columns = dict(zip(rows, cohort.clinical, strict=True))
+    if cohort.outcome.kind == "number":
+        columns[cohort.outcome.name] = cohort.outcome.values
+    wild = {name: wild_values(values) for name, values in columns.items()}
+    said = [
+        f"Inferred to be missing, as they lie far outside all other values of {name!r}: "
+        f"{listing(f'{cohort.samples[at]} ({columns[name][at]:g})' for at in np.flatnonzero(wild[name]))}."
+        for name in columns
+        if wild[name].any()
+    ]
+    if rows:
+        cohort = replace(cohort, clinical=np.where([wild[row] for row in rows], np.nan, cohort.clinical))
+    if cohort.outcome.kind == "number" and wild[cohort.outcome.name].any():
+        cohort = cohort.of_samples(np.flatnonzero(~wild[cohort.outcome.name]))
+    return cohort, said
 
 
 def _count_patients(cohort: Cohort) -> list[int]:
@@ -150,19 +139,41 @@ def _check_sites(cohort: Cohort) -> tuple[str, ...]:
 
 
 def _adjusted_for(cohort: Cohort) -> list[str]:
-    covariates = [
-        f"{each.name} ({len(each.levels)} categories)" if each.levels else each.name for each in cohort.covariates
-    ]
-    return covariates + [
-        f"{each.name} ({len(set(each.numbers))} {'sites' if each.is_site else 'batches; --batch'})"
-        for each in cohort.batches
-    ]
+    names = [f"{each.name} ({len(each.levels)} categories)" if each.levels else each.name for each in cohort.covariates]
+    for each in cohort.batches:
+        count = len({each.levels[number] for number in each.numbers} - {""})
+        kind = (
+            "sites" if each.is_site else f"batches{', inferred from their alike samples' * each.is_inferred}; --batch"
+        )
+        names.append(f"{each.name} ({count} {kind})")
+    return names
+
+
+def _with_gaps(cohort: Cohort) -> str:
+    """The covariates and batches that some samples lack."""
+    owners = [each.name for each in cohort.covariates for _ in each.rows]
+    names = [name for name, values in zip(owners, cohort.clinical, strict=True) if np.isnan(values).any()]
+    names += [each.name for each in cohort.batches if "" in each.levels]
+    return " or ".join(map(repr, dict.fromkeys(names)))
+
+
+def _refuse_gaps(cohort: Cohort, planned: Design) -> None:
+    """The samples that have every covariate and batch must be enough by themselves."""
+    if (planned.is_complete == cohort.outcome.known).all():
+        return
+    try:
+        _count_patients(replace(cohort, outcome=planned.testable().outcome, groups=planned.testable().patients))
+    except InputError:
+        raise InputError(
+            f"Only {planned.is_complete.sum():,} samples lack no {_with_gaps(cohort)}, which is too few to test "
+            f"{cohort.outcome.name!r}. Fill in the gaps, or do not adjust for that."
+        ) from None
 
 
 def _refuse_confounding(cohort: Cohort, contrasts: list[Contrast]) -> None:
     for contrast in contrasts:
-        is_spent = len(contrast.x) - contrast.basis().shape[1] < 2
-        if is_spent or contrast.unexplained() < 1e-6:
+        if not contrast.can_be_tested():
+            is_spent = contrast.residual_df < 1
             fault = "leaves too few patients to test it" if is_spent else "is wholly confounded with it"
             way_out = "pass --batch none" if cohort.batches else "leave that covariate out"
             way_out = "leave out --site" if cohort.sites else way_out
@@ -172,7 +183,7 @@ def _refuse_confounding(cohort: Cohort, contrasts: list[Contrast]) -> None:
             )
 
 
-def _statement(cohort: Cohort, paired: bool) -> tuple[str, ...]:
+def _statement(cohort: Cohort, planned: Design, paired: bool) -> tuple[str, ...]:
     outcome, samples, patients = cohort.outcome, len(cohort.samples), len(set(cohort.groups))
     if outcome.kind == "classes":
         sizes = [f"{name!r} ({(outcome.values == index).sum():,})" for index, name in enumerate(outcome.classes)]
@@ -185,13 +196,25 @@ def _statement(cohort: Cohort, paired: bool) -> tuple[str, ...]:
         events = f"a censored time with {np.nansum(outcome.events):,.0f} events"
         compared = events if outcome.kind == "time" else "a number (--outcome)"
     lines = [f"Design: {outcome.name!r} in {outcome.known.sum():,} samples, as {compared}."]
+    if cohort.event:
+        lines.append(f"The event is where {cohort.event} (--event COLUMN=VALUE).")
     if censored := (~outcome.known).sum():
         lines.append(f"{censored:,} patients censored before the horizon are left out, but kept in survival curves.")
     if patients < samples:
+        origin = f"They come from {patients:,} patients, by {cohort.grouped_by}"
+        if cohort.is_grouping_inferred:
+            origin = (
+                f"{INFERRED_GROUPS} {patients:,} groups of alike samples, by {cohort.grouped_by}, and each counts as "
+                "one patient"
+            )
         use = (
             "The design is paired: each is compared within itself."
             if paired
             else "Their repeated samples are averaged."
         )
-        lines.append(f"They come from {patients:,} patients, by {cohort.grouped_by} (--group). {use}")
-    return (*lines, *([f"Adjusted for {listing(names, 12)}."] if (names := _adjusted_for(cohort)) else []))
+        lines.append(f"{origin} (--group). {use}")
+    if names := _adjusted_for(cohort):
+        lines.append(f"Adjusted for {listing(names, 12)}.")
+    if lacking := (outcome.known & ~planned.is_complete).sum():
+        lines.append(f"{lacking:,} samples lack {_with_gaps(cohort)}. The tests leave them out; the network has them.")
+    return tuple(lines)

@@ -16,8 +16,8 @@ from pathlens.progress import note, task
 from pathlens.values.arrays import Floats
 from pathlens.values.cohort import contrast_name
 from pathlens.values.design import Tests
-from pathlens.values.network import SUPPORTED
 from pathlens.values.node import DIRECTIONS
+from pathlens.values.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -34,15 +34,16 @@ def find(plan: Plan, built: Built, associations: Associations) -> Findings:
     settings, tests = plan.study.settings, [each.of_rows(built.rows) for each in associations.tests]
     with task("Finding the pathways that account for it"):
         membership = Membership(built.structure.network, built.others, KINDS[settings.model].genes(built.structure))
-        return findings_of(membership, tests, tested=bool(settings.permutations))
+        return findings_of(membership, tests, settings)
 
 
-def findings_of(membership: Membership, tests: Sequence[Tests], *, tested: bool) -> Findings:
-    z = q = np.full((len(tests), len(membership.units)), np.nan)
-    if tested:
-        z, q = membership.test(tests)
-    supported = zip(tests, q < SUPPORTED, strict=True)
-    return Findings(membership, [membership.account(each.z, each.fold_change, own) for each, own in supported], z, q)
+def findings_of(membership: Membership, tests: Sequence[Tests], settings: Settings) -> Findings:
+    if not settings.permutations:
+        untested = np.full((len(tests), len(membership.units)), np.nan)
+        return Findings(membership, [membership.account(each.z) for each in tests], untested, untested)
+    z, q, supports = membership.test(tests, settings.seed)
+    accounts = [membership.account(each.z, support) for each, support in zip(tests, supports, strict=True)]
+    return Findings(membership, accounts, z, q)
 
 
 def announce(plan: Plan, findings: Findings) -> None:

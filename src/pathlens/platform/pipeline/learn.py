@@ -46,7 +46,7 @@ def prepare(
 
     def accounts_within(rows: Ints) -> list[Account]:
         tests = (each.of_rows(built.rows) for each in associate_within(plan, rows))
-        return [findings.membership.account(each.z, each.fold_change) for each in tests]
+        return [findings.membership.account(each.z) for each in tests]
 
     @cache
     def guidance() -> Guidance:

@@ -49,9 +49,9 @@ def marker_table(analysis: Analysis) -> pd.DataFrame:
 
 def _as_in_the_paper(analysis: Analysis, output: int) -> Tests:
     """Among the network's inputs alone, as it normalises them."""
-    rows, inputs = analysis.learnt.split.trains[-1], len(analysis.built.structure.network.inputs)
-    contrast = Contrast.of(analysis.plan.design.of_samples(rows), output)
-    return associate_rows(contrast, Measurements(analysis.levels.logs[:inputs, rows], np.zeros(len(rows))))
+    rows, inputs = np.flatnonzero(analysis.plan.design.is_complete), len(analysis.built.structure.network.inputs)
+    contrast = Contrast.of(analysis.plan.design.testable(), output)
+    return associate_rows(contrast, Measurements(analysis.levels.logs[:inputs, rows], np.zeros(len(rows)))).tests
 
 
 def rand_indices(analysis: Analysis, markers: pd.DataFrame) -> list[float | None]:

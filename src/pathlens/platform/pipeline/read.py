@@ -13,6 +13,7 @@ from pathlens.loaders.cohort.join import read_cohort
 from pathlens.loaders.tables.formats import Sheets, Tabular
 from pathlens.models.compute.cluster import connected
 from pathlens.models.compute.device import check_device
+from pathlens.models.training.preprocessing import with_zeros_as_gaps
 from pathlens.models.validation.controls import check_boosters
 from pathlens.platform.knowledge.graphs import Pathways
 from pathlens.platform.pipeline.kinds import KINDS
@@ -66,9 +67,14 @@ def read(request: Training) -> Study:
         asked = replace(question, outcome="number" if cohort.outcome.kind == "number" else "classes")
         tested = read_cohort(*request.test, asked, reading, also=also, covariates=cohort.covariates, lenient=True)
         tested = tested.of_samples(np.flatnonzero(tested.outcome.known))
+    cohort, tested = _with_gaps(cohort, settings), tested and _with_gaps(tested, settings)
     pa.default_memory_pool().release_unused()  # It would keep the room that the files took as text.
     stem = Path(request.matrix).name.partition(".")[0] if isinstance(request.matrix, str | PathLike) else "run"
     return Study(cohort, tested, further, stem, request.pathways, *options)
+
+
+def _with_gaps(cohort: Cohort, settings: Settings) -> Cohort:
+    return replace(cohort, matrices=tuple(with_zeros_as_gaps(each, settings.scale) for each in cohort.matrices))
 
 
 def _check_means(settings: Settings) -> None:

@@ -15,9 +15,9 @@ from pathlens.platform.pipeline.describe import Analysis
 from pathlens.platform.pipeline.kinds import KINDS
 from pathlens.platform.pipeline.markers import activity_table, marker_table, rand_indices
 from pathlens.platform.pipeline.validate import Validation
-from pathlens.platform.runs.panels import choose_panel
+from pathlens.platform.runs.panels import choose_panel, gives_panel
 from pathlens.platform.runs.run import Run
-from pathlens.platform.runs.sample_tables import activities_of, prediction_table
+from pathlens.platform.runs.sample_tables import activities_of, batch_table, prediction_table
 from pathlens.platform.store.run_folder import save_run
 from pathlens.platform.store.run_store import store_run
 from pathlens.values.fitted import HeldOut, Routes
@@ -68,10 +68,10 @@ def record(
     info = _info(analysis, details, validation, *rand_indices(analysis, markers))
     if replication is not None:
         tables["replication"], info = replication, replace(info, replication=count_replicated(replication))
-    if study.settings.panel:
-        samples = learnt.split.samples
+    samples = learnt.split.samples
+    if study.settings.panel and gives_panel(info, samples.batches):
         about = structure.network.inputs, learnt.fitted, analysis.levels, held_out, samples.outcome, samples.groups
-        info = replace(info, panel=choose_panel(info, *about, study.settings.panel))
+        info = replace(info, panel=choose_panel(info, *about, samples.batches, study.settings.panel))
     name = study.naming.name or f"{study.stem}-{study.cohort.outcome.name}"
     return Record(info, structure.network, tables, arrays, name, study.naming.replace and study.naming.name is not None)
 
@@ -96,8 +96,7 @@ def _samples(analysis: Analysis, validation: Validation) -> pd.DataFrame:
         "event": outcome.events,
     }
     of_training = {
-        **{f"batch:{each.name}": np.take(each.levels, each.numbers) for each in study.cohort.batches},
-        **({"site": np.take(sites.levels, sites.numbers)} if (sites := study.cohort.sites) else {}),
+        **batch_table(study.cohort),
         "detected": analysis.associations.filled,
         "shift": analysis.levels.shifts[0, : len(study.cohort.samples)],
     }

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from pathlens.models.training.ensembles import cross_validate
 from pathlens.models.training.learner import Learner
 from pathlens.models.training.split import Split
@@ -55,5 +57,5 @@ def _controls(plan: Plan, learner: Learner, split: Split) -> dict[str, Floats]:
         return {}
     networks = learner.control_networks().items()
     predicted = {name: cross_validate(name, network, split, final=False).predicted for name, network in networks}
-    batches = plan.design.nuisance[:, len(plan.study.cohort.clinical) :]
+    batches = np.nan_to_num(plan.design.nuisance[:, len(plan.study.cohort.clinical) :])
     return control_predictions(split, batches) | predicted

@@ -10,8 +10,8 @@ import pandas as pd
 
 from pathlens.cypher.nodes import check_page
 from pathlens.errors import NotFoundError
-from pathlens.loaders.genes.identifiers import describe_feature, why_unmatched
-from pathlens.models.statistics.carriers import carriers
+from pathlens.loaders.genes.identifiers import band_of, describe_feature, why_unmatched
+from pathlens.models.statistics.carriers import carriers, main_locus
 from pathlens.models.statistics.enrichment import WAYS
 from pathlens.models.statistics.leaders import join_leaders
 from pathlens.models.statistics.pathways import Membership
@@ -100,7 +100,7 @@ def _find(run: RunInfo, source: Source) -> tuple[Findings, list[Tests]]:
     tests = [each.of_rows(pd.Index(labels).get_indexer(inputs + others)) for each in folder.tests]
     described = [describe_feature(label, source.namespaces) for label in others]
     membership = Membership(structure.network, described, Binn().genes(structure))
-    return findings_of(membership, tests, tested=bool(run.settings.permutations)), tests
+    return findings_of(membership, tests, run.settings), tests
 
 
 def _usable(folder: RunFolder, labels: list[str]) -> list[str]:
@@ -128,7 +128,7 @@ def _described(run: RunInfo, findings: Findings, tests: list[Tests], index: int)
     """Of two classes, the first has the second's findings with the opposite signs."""
     contrast, sign = (run.contrasted.index(index), 1) if index in run.contrasted else (0, -1)
     membership, account = findings.membership, findings.accounts[contrast]
-    network, features = membership.network, (*membership.network.inputs, *membership.others)
+    network, features = membership.network, membership.features
     z, q, related = findings.z[contrast], findings.q[contrast], _related(findings, contrast)
     for place, leader in enumerate(account.leaders):
         pathway, effect = leader.pathway, sign * WAYS[leader.way]
@@ -148,4 +148,5 @@ def _described(run: RunInfo, findings: Findings, tests: list[Tests], index: int)
             carriers=[features[row].name for row in rows],
             carrier_effects=(sign * np.sign(np.nan_to_num(tests[contrast].z[rows]))).astype(int).tolist(),
             related=related[place],
+            locus=main_locus(membership, account, pathway, leader.way, band_of),
         )

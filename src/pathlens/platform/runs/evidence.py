@@ -8,14 +8,13 @@ import pandas as pd
 from pathlens.errors import InputError, NotFoundError, listing
 from pathlens.loaders.cohort.columns import class_key
 from pathlens.loaders.tables.table import canonical
-from pathlens.models.statistics.enrichment import LEAST_MEMBERS
+from pathlens.models.statistics.constants import LEAST_MEMBERS
 from pathlens.models.statistics.replication import replicate
 from pathlens.models.statistics.survival import Halves
 from pathlens.platform.store.run_folder import RunFolder
 from pathlens.values.cohort import contrast_name
 from pathlens.values.knowledge import Feature
 from pathlens.values.network import Network
-from pathlens.values.run import METHOD
 from pathlens.values.survival import Survival
 
 
@@ -57,8 +56,8 @@ def replication_table(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame
 
 def compare_runs(first: RunFolder, second: RunFolder) -> pd.DataFrame:
     for run in (first, second):
-        if run.info.method < METHOD or not run.info.supported:
-            cause = "is of an older method" if run.info.method < METHOD else "was made with --permutations 0"
+        if run.info.tested_attributions or not run.info.supported:
+            cause = "is of an older method" if run.info.tested_attributions else "was made with --permutations 0"
             raise NotFoundError(f"Run {run.info.name!r} {cause}, and has no evidence to replicate. Train it again.")
     return replication_table(
         *(evidence_table(run.network, run.others, run.details, run.info.classes) for run in (first, second))

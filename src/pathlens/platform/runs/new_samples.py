@@ -11,7 +11,7 @@ from pathlens.loaders.cohort.join import aligned
 from pathlens.loaders.cohort.sheets import locate, read_sheet
 from pathlens.loaders.tables.formats import Sheets, Tabular
 from pathlens.loaders.tables.matrix import read_matrix
-from pathlens.models.training.preprocessing import prepare_blocks
+from pathlens.models.training.preprocessing import prepare_blocks, with_zeros_as_gaps
 from pathlens.platform.runs.prediction import check_levels, input_values, match_rows
 from pathlens.platform.store.run_folder import RunFolder
 from pathlens.values.arrays import Floats
@@ -59,6 +59,8 @@ def read_new(run: RunFolder, matrix: Tabular, new: NewSamples) -> Given:
 
     others = [read_matrix((also or {})[name], reading, name=name) for name in info.matrices]
     matrices = aligned([read_matrix(matrix, reading, fit=fit), *others])
+    if info.method > 2:  # An older run predicts as it did.
+        matrices = [with_zeros_as_gaps(each, info.settings.scale) for each in matrices]
     return Given(matrices, _clinical(run, matrices[0], new.samples, reading), bool(new.align))
 
 

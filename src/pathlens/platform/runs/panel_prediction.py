@@ -8,7 +8,7 @@ from pathlens.models.training.preprocessing import CLINICAL, logged, prepare
 from pathlens.models.training.scales import check_level, on_scale, plain_scale
 from pathlens.models.validation.panel import bounded
 from pathlens.platform.runs.new_samples import Given
-from pathlens.platform.runs.panels import panel_of
+from pathlens.platform.runs.panels import adjusted_batches, gives_panel, panel_of
 from pathlens.platform.runs.prediction import LEAST_PRESENT, match_rows
 from pathlens.platform.store.run_folder import RunFolder
 from pathlens.progress import note
@@ -30,6 +30,8 @@ def _inputs(run: RunFolder, panel: Panel) -> Ints:
 def panel_for(run: RunFolder, given: Given) -> Panel | None:
     """For a file with too few rows for the network: the stored panel, or else the one of as many rows, if it has it."""
     if given.rows >= len(run.network.inputs) or not run.has("panel"):
+        return None
+    if not gives_panel(run.info, adjusted_batches(run.info, run.table("samples"))):
         return None
     rows = _rows(run, given)
     if (present := int((rows >= 0).sum())) >= LEAST_PRESENT * len(rows):

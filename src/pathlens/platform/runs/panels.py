@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from pathlens.errors import InputError, NotFoundError
 from pathlens.models.compute.parallel import in_threads
@@ -15,6 +16,7 @@ from pathlens.models.training.split import Folds, Samples
 from pathlens.models.validation.evaluation import evaluate
 from pathlens.models.validation.metrics import leading_scores
 from pathlens.models.validation.panel import fit_formulas, predict_left_out
+from pathlens.platform.runs.sample_tables import batches_in
 from pathlens.platform.store.run_folder import RunFolder
 from pathlens.values.arrays import Floats, Ints
 from pathlens.values.cohort import Outcome
@@ -24,6 +26,7 @@ from pathlens.values.run import RunInfo
 from pathlens.values.settings import MAX_PANEL
 from pathlens.values.validation import Panel, Term
 
+NO_PANEL = "No panel is chosen, since nothing differs beyond the batches."
 _USUAL_SIZE = 10
 
 
@@ -40,7 +43,22 @@ def panel_of(run: RunFolder, size: int | None = None) -> Panel:
     survival = samples.reindex(columns=["time", "event"]).to_numpy(float).T
     outcome = Outcome(info.kind, info.target, info.classes, values.to_numpy(float), *survival)
     patients = samples["patient"].to_numpy()
-    return choose_panel(info, run.network.inputs, run.fitted, run.levels, run.held_out, outcome, patients, size)
+    batches = adjusted_batches(info, samples)
+    if not gives_panel(info, batches):
+        raise NotFoundError(NO_PANEL)
+    return choose_panel(
+        info, run.network.inputs, run.fitted, run.levels, run.held_out, outcome, patients, batches, size
+    )
+
+
+def adjusted_batches(info: RunInfo, samples: pd.DataFrame) -> Floats | None:
+    """The batches that a stored run's scores are adjusted for. Those of pathlens 0.2 were for none."""
+    return batches_in(samples) if info.method > 2 else None
+
+
+def gives_panel(info: RunInfo, batches: Floats | None) -> bool:
+    """A formula cannot know a sample's batch. Where nothing else differs, the batches are all that it could measure."""
+    return batches is None or not info.supported or any(info.supported)
 
 
 def check_size(size: int, inputs: int) -> None:
@@ -56,6 +74,7 @@ def choose_panel(
     held_out: HeldOut,
     outcome: Outcome,
     patients: Ints,
+    batches: Floats | None,
     size: int,
 ) -> Panel:
     """On the run's own folds, so that its scores pair with the full model's."""
@@ -66,7 +85,7 @@ def choose_panel(
     )
     absent = np.isnan(values[:, -tested:]).all(1) if tested else None
     given = held_out.folds[: len(patients) - tested]
-    folds = Folds(Samples(values, fitted.blocks, (), outcome, patients, tested, absent, given), info.settings)
+    folds = Folds(Samples(values, fitted.blocks, (), outcome, patients, tested, absent, given, batches), info.settings)
     formulas = list(in_threads(partial(fit_formulas, folds, levels.shifts, size=size), range(folds.final + 1)))
     predicted = np.empty((size, len(patients), len(outcome.classes)))
     for fold, rows in enumerate(folds.left_out):
@@ -89,7 +108,13 @@ def choose_panel(
     logged = [fitted.preprocessings[block].linear for block in fitted.blocks[final.rows] if block != CLINICAL]
     beside = {"panel": predicted[-1], info.model: held_out.predictions[0]}
     cv = evaluate(folds, beside, trained)
-    about = outcome.of_samples(trained), folds.folds[trained], patients[trained], info.settings.seed
+    about = (
+        outcome.of_samples(trained),
+        folds.folds[trained],
+        patients[trained],
+        info.settings.seed,
+        folds.batches_of(trained),
+    )
     return Panel(
         terms[:size],
         terms[size:],

@@ -23,7 +23,7 @@ from pathlens.values.knowledge import Feature
 from pathlens.values.network import Importances, Network
 from pathlens.values.run import RunContent, RunInfo
 from pathlens.values.stored.manifest import naming_damage, read_manifest, verified, write_manifest
-from pathlens.values.stored.migrations import FORMAT, Migration, Stored, migrations_from, read_record
+from pathlens.values.stored.migrations import FORMAT, Migration, Stored, arrays_of_method, migrations_from, read_record
 from pathlens.values.stored.names import encode, fields_by_name
 
 Arrays = TypeVar("Arrays")
@@ -147,6 +147,7 @@ class RunFolder:
         with naming_damage(self.path / f"{name}.safetensors"):
             for step in self._migrations:
                 stored = step.arrays(name, stored)
+            stored = arrays_of_method(self.info.method, name, stored)
             return kind(**{field: stored[key] for key, field in fields_by_name(kind).items()}, **others)
 
     @contextmanager

@@ -85,6 +85,11 @@ def migrations_from(version: int, what: object) -> list[Migration]:
     return [_MIGRATIONS[step] for step in range(version, FORMAT)]
 
 
+def arrays_of_method(method: int, part: str, arrays: Stored) -> Stored:
+    """With what a later method of the same format added. Before method 3, no logarithm was taken to have a floor."""
+    return arrays | {"floor": 0.0, "base": 0.0} if method < 3 and part.startswith("preprocessing") else arrays
+
+
 def read_record(run: Stored, version: int, what: object) -> RunInfo:
     """A run's record, stored in that format."""
     for step in migrations_from(version, what):

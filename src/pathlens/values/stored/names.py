@@ -48,7 +48,8 @@ STORED: dict[type, str] = {
     Term: "id name chosen fill low high weights",
     Survival: "hazard_ratio low high p curves",
     Curve: "group times survival low high at_risk",
-    Preprocessing: "linear normalisation level fill middle reach centre weight counts anchors reference reference_sd",
+    Preprocessing: """linear normalisation level fill middle reach centre weight counts anchors reference reference_sd
+        floor base""",
     Weights: "parameters means variances",
     Fitted: "blocks inputs background sharpness=inverse_temperature offsets priors centre spread=sd",
     HeldOut: "folds predictions losses",

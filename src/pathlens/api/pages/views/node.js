@@ -9,7 +9,7 @@ import { moleculeParts } from "./molecule.js";
 import { pathwayParts } from "./pathway.js";
 import { HAZARD, survivalFacts, survivalFigure } from "./survival.js";
 
-const DETAILS = `${NODE} byDetection spread carriers carrierEffects group rank oraQ igZ measuredGenes totalGenes measuredEdges totalEdges ${HAZARD}`;
+const DETAILS = `${NODE} byDetection spread carriers carrierEffects locus group rank oraQ igZ measuredGenes totalGenes measuredEdges totalEdges ${HAZARD}`;
 
 const evidence = (run, node) => facts([
   ["q", number(node.q), MEANINGS.q],
@@ -25,7 +25,7 @@ const evidence = (run, node) => facts([
 
 async function standing(run, node, variables) {
   if (!node.group || !run.byLevel) return node.byDetection && supported(node) && "It differs more by being detected at all than by its level.";
-  if (node.rank) return `It is finding ${node.group}, carried by ${carriers(node, 8)}.`;
+  if (node.rank) return `It is finding ${node.group}, carried by ${carriers(node, 8)}.${node.locus ? ` It rests on one cluster of genes, at ${node.locus}.` : ""}`;
   const { groups: [[leader]] } = await ofRun(run, `groups(first: 1, offset: ${node.group - 1}, class: $class) { id name }`, variables);
   return ["It adds nothing to the finding ", html("a", { href: changed({ node: leader.id }) }, leader.name), "."];
 }

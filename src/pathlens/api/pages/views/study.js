@@ -12,7 +12,7 @@ import { aboutContrast, chosenContrast, classChoice, classOf } from "./classes.j
 import { HAZARD, hazardFigure } from "./survival.js";
 import { heatFigure } from "./levels.js";
 
-const LEADER = `${NODE} carriers carrierEffects measuredGenes totalGenes ${HAZARD}`, ROWS = 20, MOLECULES = 25;
+const LEADER = `${NODE} carriers carrierEffects locus measuredGenes totalGenes ${HAZARD}`, ROWS = 20, MOLECULES = 25;
 const FINDING = "A finding is a pathway that stands out from the other measured molecules and accounts for those that overlap with it.";
 const IN_COLUMN = { up: "up in this class", down: "down in this class" };
 
@@ -61,6 +61,7 @@ const findingsTable = (run, leaders) => table(run, "All findings", leaders, [
   ID, nameOf("Pathway", (node) => ({ class: node.class })), CHANGE, Q,
   text("Members measured", (node) => node.measuredGenes && `${node.measuredGenes}${node.totalGenes ? ` of ${node.totalGenes}` : ""}`),
   { ...text("Carried by", (node) => carriers(node), MEANINGS.carriers), show: (node) => carriers(node, 5) },
+  text("One cluster at", (node) => node.locus, MEANINGS.locus),
 ], { shown: 10 });
 
 export async function studyPage(run, now) {
@@ -82,7 +83,7 @@ export async function studyPage(run, now) {
     html("h1", {}, run.kind === "time" ? "What goes with survival" : `What differs with ${run.target}`),
     html("p", { class: "lead", id: "finding" }, study.finding),
     html("p", { id: "verdict" }, study.cv.verdict, " ", study.test && `Test cohort: ${study.test.verdict} `, html("a", { href: view({ view: "validation" }) }, "See the validation.")),
-    aside(study.design[0] ?? `${samples} samples.`, patients < samples && ` They come from ${patients} patients.`),
+    aside(study.design[0] ?? `${samples} samples.`, patients < samples && ` They count as ${patients} patients, as the design below explains.`),
     run.byLevel && run.contrasts.length > 1 && controls(classChoice(run, chosen, "each in turn")),
     pathways || html("p", {}, "No pathway is a finding here. ", html("a", { href: view({ view: "ranking", class: now.class }) }, "The ranking"), " has what the model leans on."),
     hazards, levels, leaders.length > 0 && findingsTable(run, leaders),

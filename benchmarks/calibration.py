@@ -2,6 +2,7 @@
 
 import sys
 from collections import defaultdict
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,8 @@ from pathlens.values.settings import Settings
 
 RUNS = 40
 """Of each kind."""
+SCATTERED_RUNS = 24
+"""Of each setting."""
 PLANTED = 50
 
 
@@ -192,6 +195,40 @@ def nulls():
     row("All", len(totals), f"{molecules:.1%}", "", f"{findings:.1%}", "")
 
 
+def with_scattered_hits(matrix, sheet, share, sides, random, turn):
+    """A ``share`` of all rows moves in one class: by turns 1 on the log scale, 2 SD, and 1 to 8 standard errors."""
+    rows = random.choice(len(matrix), max(1, round(share * len(matrix))), replace=False)
+    sd = matrix.iloc[rows].std(axis=1).to_numpy()
+    sizes = [1.0, 2 * sd, random.uniform(1, 8, len(rows)) * sd * np.sqrt(4 / len(sheet))][turn % 3]
+    shifts = np.zeros(len(matrix))
+    shifts[rows] = sizes * random.choice(sides, len(rows))
+    return matrix + np.outer(shifts, sheet["y"]), shifts != 0
+
+
+def scattered():
+    """Real changes that owe nothing to pathways, in random splits of real classes."""
+    classes, random, runs = classes_of_real_cohorts(), np.random.default_rng(2), []
+    settings = product((3, 5, 10, 45), (0.01, 0.05, 0.2), {"one-sided": [1], "two-sided": [-1, 1]}.items())
+    for size, share, (way, sides) in settings:
+        enough = [each for each in classes if each.shape[1] >= 2 * size]
+        for turn in range(SCATTERED_RUNS):
+            matrix = enough[random.integers(len(enough))].sample(2 * size, axis=1, random_state=random)
+            sheet = pd.DataFrame({"sample": matrix.columns, "y": np.arange(2 * size) % 2})
+            matrix, is_hit = with_scattered_hits(matrix[matrix.std(axis=1) > 0], sheet, share, sides, random, turn)
+            q, leaders = found_in(matrix, sheet, target="y", seed=turn)
+            called = (q < 0.05).to_numpy()
+            false = (called & ~is_hit).sum() / max(called.sum(), 1)
+            runs.append((f"{share:.0%}, {way}", f"{size} v {size}", leaders["supported"].any(), false))
+    runs = pd.DataFrame(runs, columns=["hits", "size", "finding", "false"])
+    header(
+        "Genes shifted", *(f"{size}: of {SCATTERED_RUNS}" for size in runs["size"].unique()), "All", "False molecules"
+    )
+    for hits, some in [*runs.groupby("hits", sort=False), (f"All {len(runs)} runs", runs)]:
+        by_size = some.groupby("size", sort=False)["finding"]
+        cells = by_size.sum() if some is not runs else by_size.mean().map("{:.1%}".format)
+        row(hits, *cells, f"{some['finding'].mean():.1%}", f"{some['false'].mean():.1%}")
+
+
 def planted():
     """In noise, on the genes of a real array and the pathways of Reactome."""
     header("Planted in 8,480 genes, 20 v 20", "Trials", "Outcome")
@@ -232,7 +269,7 @@ def planted():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (agreement, nulls, planted)}
+    parts = {part.__name__: part for part in (agreement, nulls, scattered, planted)}
     with scratch_workspace():
         for chosen in sys.argv[1:] or parts:
             parts[chosen]()

@@ -16,7 +16,7 @@ from pathlens.values.validation import Evaluation, Panel, Replication, Site
 
 METHOD = 3
 """The statistics of today. Those of pathlens 0.2 were 2, and those of 0.1, which tested attributions, were 1."""
-INFERRED_GROUPS = "Inferred: they form"
+INFERRED_GROUPS = "Inferred: the samples form"
 """The start of the design's sentence on patients that no column's title or barcode stated."""
 OPEN_LEVEL = "The data cannot say which molecules are unchanged"
 """The start of the design's sentence on a contrast whose normalisation is in doubt."""

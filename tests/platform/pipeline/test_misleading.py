@@ -192,7 +192,7 @@ def test_repeated_samples_are_inferred_from_their_likeness(answer, kind):
     logs, sheet, random = noise(48, names=names)
     sheet, repeated = sheet.assign(**columns), logs + shared_by(PATIENTS, random)
     found = answer(repeated, sheet)
-    assert (found.patients, found.is_empty, "Inferred: they form 12 groups" in found.said) == (12, True, True)
+    assert (found.patients, found.is_empty, "Inferred: the samples form 12 groups" in found.said) == (12, True, True)
     assert len(answer(repeated, sheet, group="none").called) > 10
     assert answer(logs, sheet).patients == 48
 
@@ -203,6 +203,23 @@ def test_inferred_patients_stay_in_one_fold_and_the_draft_calls_them_inferred(tr
     run = train(logs + shared_by(patients, random), sheet.assign(USUBJID=patients + 100), write_report=True)
     assert run.samples.groupby("patient")["fold"].nunique().tolist() == [1] * 16
     assert "inferred to form 16 independent groups" in (run.path / "report.html").read_text()
+
+
+def test_a_test_cohort_may_not_share_inferred_patients_with_training(train):
+    logs, sheet, random = noise(48)
+    sheet = sheet.assign(PID=[f"x{7 * each + 3}" for each in PATIENTS])
+    logs += shared_by(PATIENTS, random)
+    with pytest.raises(InputError, match="12 patients of the test cohort are also in training"):
+        train(logs, sheet, test=(logs + random.normal(0, 0.5, logs.shape), sheet))
+
+
+def test_the_classes_that_a_contrast_merges_are_no_patients(answer):
+    logs, sheet, random = noise(16, names=[f"{kind}_{number}" for kind in "ABCD" for number in range(4)])
+    kinds = np.arange(16) // 4
+    found = answer(
+        logs + shared_by(kinds, random), sheet.assign(state=np.take(list("ABCD"), kinds)), contrast="A,B:C,D"
+    )
+    assert found.patients == 16
 
 
 def test_two_cell_lines_a_class_get_a_question(answer):
@@ -305,11 +322,13 @@ def test_gaps_in_a_covariate_let_nothing_of_it_through(answer):
 
 
 @pytest.mark.parametrize("wild", [-999, 249])
-def test_one_wild_outcome_is_named_and_erases_nothing(answer, wild):
+def test_one_wild_outcome_is_named_and_erases_nothing(answer, wild, capsys):
     logs, sheet, random = noise(60)
     bmi = random.normal(26, 3, 60)
     found = answer(logs + np.outer(IS_STEROL, bmi / 6), sheet.assign(bmi=np.append(wild, bmi[1:])), target="bmi")
-    assert (found.findings, f"{sheet['sample'][0]} ({wild})" in found.said) == ([CHOLESTEROL], True)
+    assert (found.findings, "Inferred to be missing: 1 of the values" in found.said) == ([CHOLESTEROL], True)
+    assert f"{sheet['sample'][0]} ({wild})" in capsys.readouterr().err
+    assert sheet["sample"][0] not in found.said
 
 
 def test_the_value_that_counts_as_the_event_is_stated(answer):

@@ -90,7 +90,7 @@ def _tests(results: Results) -> list[str]:
 
 def _stated(line: str) -> str:
     """A sentence of the design, without the options that it names for the user."""
-    return re.sub(r" \(--[^)]*\)| `--.*", "", line)
+    return re.sub(r" \(--[^)]*\)| `--.*| Their repeated.*| The design is paired.*", "", line)
 
 
 def _pathway_test(results: Results) -> list[str]:

@@ -131,7 +131,9 @@ def read_cohort(
         grouped_by,
         tuple(owners),
         batches,
-        read_labellings(sheet, order, matrices[0].samples, taken),
+        read_labellings(
+            sheet, order, matrices[0].samples, taken, question.target if outcome.kind == "classes" else None
+        ),
         describe_event(sheet, question),
     )
 

@@ -20,21 +20,32 @@ _PART = re.compile(r"[^\W\d_]+\d*|\d+")
 _FRACTION = re.compile(r"[+-]?\d*[.,]\d+(e[+-]?\d+)?")
 
 
-def read_labellings(sheet: Table, rows: Ints, samples: Sequence[str], taken: Container[str]) -> tuple[Labelling, ...]:
-    """Each distinct one of the sheet's ``rows``, but for the columns that are ``taken``; then those in the names."""
+def read_labellings(
+    sheet: Table, rows: Ints, samples: Sequence[str], taken: Container[str], target: str | None
+) -> tuple[Labelling, ...]:
+    """Each distinct one of the sheet's ``rows``, but for the columns that are ``taken``; then those in the names.
+
+    The classes of the ``target`` are none of them, even where a contrast has merged some.
+    """
     distinct: dict[bytes, Labelling] = {}
     for each in (*_of_columns(sheet, rows, taken), *_of_names(samples)):
         filled = [label for label in each.labels if label]
         if 2 * len(filled) > len(samples) and 1 < len(set(filled)) < len(filled):
             distinct.setdefault(each.numbers.tobytes(), each)
+    if target is not None:
+        distinct.pop(Labelling(target, _labels(sheet, sheet.find(target), rows)).numbers.tobytes(), None)
     return tuple(distinct.values())
+
+
+def _labels(sheet: Table, index: int, rows: Ints) -> tuple[str, ...]:
+    return tuple(np.array(columns.categories(sheet, index), object)[rows])
 
 
 def _of_columns(sheet: Table, rows: Ints, taken: Container[str]) -> Iterator[Labelling]:
     """A column of fractions holds measurements, and not labels."""
     indexes = [index for index, name in enumerate(sheet.header) if name not in taken]
     for index in indexes[:MOST_COLUMNS]:
-        labels = tuple(np.array(columns.categories(sheet, index), object)[rows])
+        labels = _labels(sheet, index, rows)
         if not any(map(_FRACTION.fullmatch, set(labels))):
             yield Labelling(sheet.header[index], labels)
 

@@ -146,6 +146,9 @@ def _beyond_level(level: Level, changes: Floats, errors: Floats, responses: Floa
     """The share of each row's t that the level's uncertainty leaves. ``changes`` count from the level's estimate."""
     low, high = (responses * (end - level.estimate) for end in (level.low, level.high))
     beyond = 1 - np.clip(changes, low, high) / np.where(changes == 0, 1, changes)
+    if level.is_open:
+        # Noise alone puts some unchanged rows just outside the plausible levels. They get no direction either.
+        beyond *= np.abs(beyond * changes) > 2 * errors
     return beyond * errors / np.maximum(np.hypot(errors, responses * level.error), 1e-300)
 
 
@@ -153,6 +156,21 @@ def _joined(of_level: Floats, of_detection: Floats) -> Floats:
     """The z of the stronger test. A gap mostly means a low level, so a test that disagrees is taken off."""
     stronger = np.where(np.abs(of_detection) > np.abs(of_level), of_detection, of_level)
     return np.where(of_level * of_detection < 0, of_level + of_detection, stronger)
+
+
+def _noise(sums: _Sums, prior: Prior, t: Floats, z: Floats) -> Floats:
+    """The draws of ``z[row, 1 + draw]`` once the estimated true effects are taken out of the measurements."""
+    noise, tested = z[:, 1:].copy(), np.flatnonzero(sums.freedom > 0)
+    if not noise.size:
+        return noise
+    effects = true_effects(z[tested, 0])
+    rows = tested[effects != 0]
+    changed = _Sums(*(each[rows] for each in vars(sums).values()))
+    # What stays is the part of z that is noise. With few samples, t is far larger than z.
+    left = z[rows, 0] - effects[effects != 0]
+    without = changed.without((t[rows] - left) * changed.errors(prior))
+    noise[rows] = normal_scores(without.t(prior)[:, 1:], changed.freedom + prior.freedom)
+    return noise
 
 
 def associate_rows(contrast: Contrast, measured: Measurements, draws: int = 0, seed: int = 0) -> Associated:
@@ -187,14 +205,8 @@ def associate_rows(contrast: Contrast, measured: Measurements, draws: int = 0, s
     t = robust.t(prior)
     t[:, 0] *= certain
     z = normal_scores(t, robust.freedom + prior.freedom)
-    noise = z[:, 1:]
-    if draws:
-        # What stays in the measurements is the part of z that is noise. With few samples, t is far larger than z.
-        left = z[:, 0].copy()
-        left[tested] -= true_effects(left[tested])
-        true_changes = (t[:, 0] - left) * robust.errors(prior) * (left != z[:, 0])
-        noise = normal_scores(robust.without(true_changes).t(prior)[:, 1:], robust.freedom + prior.freedom)
-        noise[gappy] = _joined(noise[gappy], of_detection[:, 1:])
+    noise = _noise(robust, prior, t[:, 0], z)
+    noise[gappy] = _joined(noise[gappy], of_detection[:, 1:])
     by_detection = np.zeros(len(cells), bool)
     by_detection[gappy] = np.abs(of_detection[:, 0]) > np.abs(z[gappy, 0])
     z[gappy] = _joined(z[gappy], of_detection)

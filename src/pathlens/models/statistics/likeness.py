@@ -13,6 +13,8 @@ LEAST_ROWS = 50
 MOST_CONDITIONS = 5
 """A factor of an experiment, such as the day or the tissue, seldom has more levels. Patients do."""
 _ROWS = 1000
+_CELLS = 8_000_000
+_TYPICAL_CELLS = 1_000_000
 _COPY = 0.25
 """Of the usual squared distance between samples of one class."""
 _STEP = 2.0
@@ -27,30 +29,29 @@ _FALSE_JOINS = 0.1
 _BLOCK = 1000
 
 
-def _levelled(logs: Floats) -> Floats:
+def levelled(logs: Floats) -> Floats:
     """The well detected rows of ``logs[row, sample]``, each about its mean. Gaps are 0, and loading is taken away."""
     gaps = np.isnan(logs).mean(1)
     logs = logs[gaps <= max(0.2, np.median(gaps))]
-    logs = logs[:: 1 + logs.size // 8_000_000]
+    logs = logs[:: 1 + logs.size // _CELLS]
     logs = logs - np.nan_to_num(column_medians(logs))
     centred = logs - column_medians(logs.T)[:, None]
     centred = np.nan_to_num(centred - column_medians(centred))
     return centred - centred.mean(1, keepdims=True)
 
 
-def profiles(logs: Floats) -> Floats:
-    """``[sample, row]`` for the rows that vary most."""
-    centred = _levelled(logs)
+def profiles(centred: Floats) -> Floats:
+    """``[sample, row]`` for those of the `levelled` rows that vary most."""
     return centred[np.argsort(-np.abs(centred).mean(1), kind="stable")[:_ROWS]].T.astype(np.float32)
 
 
-def typical_profiles(logs: Floats) -> Floats:
-    """``[sample, row]`` for rows of every spread, each scaled to one SD."""
-    centred = _levelled(logs).astype(float)
+def typical_profiles(centred: Floats) -> Floats:
+    """``[sample, row]`` for `levelled` rows of every spread, each scaled to one SD."""
     spreads = centred.std(1)
-    rows = np.argsort(-spreads, kind="stable")[: np.count_nonzero(spreads > 1e-6)]
-    rows = rows[:: 1 + len(rows) // _ROWS]
-    return np.ascontiguousarray((centred[rows] / spreads[rows, None]).T)
+    rows = np.argsort(-spreads, kind="stable")[: np.count_nonzero(spreads > 1e-5)]
+    # Each column of a sheet is tried on these, so many samples get fewer rows.
+    rows = rows[:: 1 + len(rows) // int(np.clip(_TYPICAL_CELLS // centred.shape[1], 2 * LEAST_ROWS, _ROWS))]
+    return np.ascontiguousarray((centred[rows] / spreads[rows, None]).T, float)
 
 
 def joined(*groupings: Ints) -> Ints:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from pathlens.models.compute.parallel import in_threads
 from pathlens.models.explanation.importance import reach
 from pathlens.models.statistics import pathway_test
 from pathlens.models.statistics.constants import LEAST_MEMBERS, LESS_PLAUSIBLE, MOST_GENES
@@ -128,7 +129,9 @@ class Membership:
         if not enough.any():
             return z, q, supports
         members = self.weights[enough]
-        scored = [self._score(members, tests, seed) for tests in contrasts]
+        score = partial(self._score, members, seed=seed)
+        # One contrast spreads its own work over the cores.
+        scored = list(in_threads(score, contrasts)) if len(contrasts) > 1 else [score(contrasts[0])]
         z[:, enough] = [each.z[:, 0] for each in scored]
         weights = pathway_test.distinctness((members != 0).astype(np.float32))
         q[:, enough] = pathway_test.empirical_q([each.z for each in scored], weights)

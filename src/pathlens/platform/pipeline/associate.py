@@ -112,8 +112,8 @@ def _describe(plan: Plan, matrix: Matrix, fitted: Preprocessing, shifts: Floats,
         if level.is_open:
             lines.append(
                 f"{OPEN_LEVEL} in {contrast_name(outcome.classes, output)} ({name}): many may have risen, or others "
-                "fallen. No direction that depends on it is called. Were the samples loaded alike, or normalised "
-                "already? Then pass `--normalisation none`."
+                "fallen. So the differences share an unknown offset, and no direction that depends on it is called. "
+                "Were the samples loaded alike, or normalised already? Then pass `--normalisation none`."
             )
     return lines
 

@@ -10,7 +10,7 @@ from pathlens.models.statistics.contrasts import Contrast
 from pathlens.models.statistics.wild_values import wild_values
 from pathlens.platform.pipeline.kinds import KINDS
 from pathlens.platform.pipeline.read import Study
-from pathlens.platform.pipeline.relations import infer_relations
+from pathlens.platform.pipeline.relations import infer_relations, with_patients_as_in
 from pathlens.platform.store.run_store import check_name
 from pathlens.progress import note
 from pathlens.values.arrays import Ints
@@ -54,7 +54,8 @@ def design(study: Study) -> Plan:
         folds = len(_check_sites(cohort))
     elif (folds := min(study.settings.folds, *patients)) < study.settings.folds:
         note(f"The smallest class has {folds} patients, so there are {folds} folds.")
-    tested, settings = study.tested and _present_classes(study.tested), replace(study.settings, folds=folds)
+    tested = study.tested and with_patients_as_in(_present_classes(study.tested), cohort)
+    settings = replace(study.settings, folds=folds)
     can_be_scored = sorted(patients)[-2:][0] >= LEAST_TO_SCORE
     return Plan(
         replace(study, cohort=cohort, tested=tested, settings=settings), planned, statement, paired, can_be_scored
@@ -74,18 +75,19 @@ def _present_classes(cohort: Cohort) -> Cohort:
 
 
 def _without_wild_values(cohort: Cohort) -> tuple[Cohort, list[str]]:
-    """Without the samples whose outcome is wild, and with gaps for wild covariates; and sentences that name them."""
+    """Without the samples whose outcome is wild, and with gaps for wild covariates; and sentences on those."""
     rows = [row for each in cohort.covariates for row in each.rows]
     columns = dict(zip(rows, cohort.clinical, strict=True))
     if cohort.outcome.kind == "number":
         columns[cohort.outcome.name] = cohort.outcome.values
     wild = {name: wild_values(values) for name, values in columns.items()}
-    said = [
-        f"Inferred to be missing, as they lie far outside all other values of {name!r}: "
-        f"{listing(f'{cohort.samples[at]} ({columns[name][at]:g})' for at in np.flatnonzero(wild[name]))}."
-        for name in columns
-        if wild[name].any()
-    ]
+    said = []
+    for name, marked in wild.items():
+        if marked.any():
+            named = (f"{cohort.samples[at]} ({columns[name][at]:g})" for at in np.flatnonzero(marked))
+            note(f"Far outside all other values of {name!r}: {listing(named)}.")
+            # The design goes into the report, which names no sample.
+            said.append(f"Inferred to be missing: {marked.sum():,} of the values of {name!r}, far outside all others.")
     if rows:
         cohort = replace(cohort, clinical=np.where([wild[row] for row in rows], np.nan, cohort.clinical))
     if cohort.outcome.kind == "number" and wild[cohort.outcome.name].any():

@@ -131,7 +131,10 @@ def _info(
         method=METHOD,
         design=(*analysis.plan.statement, *analysis.associations.statement, *built.statement),
         paired=analysis.plan.paired,
-        adjusted_for=(*(each.name for each in study.cohort.covariates), *(each.name for each in study.cohort.batches)),
+        adjusted_for=(
+            *(each.name for each in study.cohort.covariates),
+            *(each.name + " (an inferred batch)" * each.is_inferred for each in study.cohort.batches),
+        ),
         rows_tested=len(built.rows),
         findings=tuple(sum(leader.supported for leader in each.leaders) for each in analysis.findings.accounts),
         steered=analysis.learnt.learner.routes is not None,

@@ -141,7 +141,7 @@ def with_test_cohort(
 
 def _refuse_shared_patients(logs: Floats, owners: Sequence[str], tested: Cohort) -> None:
     """Two hospitals may both number their patients from 1, so a shared number counts only if the samples are alike."""
-    x = likeness.profiles(logs)
+    x = likeness.profiles(likeness.levelled(logs))
     old, new = x[: len(owners)], x[len(owners) :]
     ids = [
         pd.DataFrame({"id": list(map(canonical, each))}).query("id != ''").reset_index()

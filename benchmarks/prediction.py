@@ -22,7 +22,7 @@ from benchmarks.harness import (
 )
 from pathlens.models.training.ensembles import cross_validate
 from pathlens.models.validation.controls import control_predictions, ridge_on
-from pathlens.models.validation.evaluation import evaluate
+from pathlens.models.validation.metrics import score_models
 
 SMALL = ["breast_er_protein", "endometrium_ctnnb1_protein", "endometrium_grade_protein", "p53_nci60", "tb_blood"]
 CONTROLS = ["ridge", "elastic_net", "forest", "shuffled"]
@@ -84,7 +84,9 @@ def small():
 
 def _row_beside_controls(name, learner, split, predicted, models, *more):
     """It ends with the paired interval of the difference from the best control."""
-    verdict = evaluate(split, predicted, split.trains[-1]).verdict
+    rows = split.trains[-1]
+    about = split.samples.outcome.of_samples(rows), split.folds[rows], split.samples.groups[rows]
+    verdict = score_models({model: each[rows] for model, each in predicted.items()}, *about, 0, split.priors[rows])[1]
     predicted = predicted | {"ridge with prior": ridge_with_prior(learner, split)}
     areas = [roc_auc(split, predicted[model]) if model in predicted else np.nan for model in models]
     row(name, *("" if np.isnan(each) else each for each in areas), verdict.rpartition("difference ")[2][:-2], *more)

@@ -17,6 +17,11 @@ joins them. A technical offset parts its samples cleanly, whereas a trait is a m
 """
 _CHANCE = 0.001
 """A sheet has dozens of columns, so one must pass this p."""
+_ROWS_FOR_EACH_DF = 10
+"""Few samples cannot show how correlated the rows are, so they are credited with at most so many independent ones."""
+_SHUFFLES = 500
+_MOST_TO_SHUFFLE = 100
+"""In more samples than this, no grouping comes near `ALIKE` by chance."""
 _MOST_FOR_SPECTRUM = 400
 """So many samples are enough to count the independent rows."""
 
@@ -58,11 +63,12 @@ def residuals(values: Floats, basis: Floats) -> Floats:
     return values - basis @ (basis.T @ values)
 
 
-def likeness_of(groups: Ints, profiles: Floats, design: Floats) -> Likeness:
+def likeness_of(groups: Ints, profiles: Floats, design: Floats, strata: Ints) -> Likeness:
     """The analysis of variance of each row of ``profiles[sample, row]``, beside ``design[sample, column]``.
 
     The correlation is the intraclass one. The test pools all rows, and counts them as so many independent ones as
-    their correlations allow (Box 1954).
+    their correlations allow (Box 1954). Outlying samples mislead it, so z is 0 if a shuffle of the samples within their
+    ``strata`` does better.
     """
     basis = span(design)
     within_basis = span(design - group_means(design, groups)[groups])
@@ -84,15 +90,31 @@ def likeness_of(groups: Ints, profiles: Floats, design: Floats) -> Likeness:
     sums = group_means(basis, groups) * np.bincount(groups)[:, None]
     size = (len(groups) - (sums**2).sum()) / between_df
 
+    scaled = within + between
     some = slice(None, None, -(-len(within) // _MOST_FOR_SPECTRUM))
     within, between = within[some], between[some]
     rows = _independent_rows(within, min(within_df, len(within)))
     rows_along = (within**2).sum() * (between**2).sum() / max(((within @ between.T) ** 2).sum(), 1e-300)
+    z = _z_of_f(pooled, rows * between_df, rows * within_df)
+    if z > 2 and len(groups) <= _MOST_TO_SHUFFLE and _is_beaten(groups, scaled, basis, strata):
+        z = 0.0
     return Likeness(
         correlation=float((typical - 1) / (typical - 1 + size)),
-        z=_z_of_f(pooled, rows * between_df, rows * within_df),
+        z=z,
         separation=float(np.sqrt(max(pooled - 1, 0) / size * min(rows_along, within.shape[1]))),
     )
+
+
+def _is_beaten(groups: Ints, profiles: Floats, basis: Floats, strata: Ints) -> bool:
+    """Whether the groups explain more of the ``profiles`` after some shuffle than they really do."""
+    between = span(residuals((groups[:, None] == np.unique(groups)).astype(float), basis))
+    projection, products = between @ between.T, profiles @ profiles.T
+    explained = np.vdot(projection, products) * (1 + 1e-9)
+    # Fixed shuffles keep a design from depending on the run's seed.
+    keys, places = np.random.default_rng(0).random((_SHUFFLES, len(groups))), np.argsort(strata, kind="stable")
+    orders = np.empty(keys.shape, int)
+    orders[:, places] = np.argsort(strata + keys, axis=1)
+    return any(np.vdot(projection, products[order][:, order]) > explained for order in orders)
 
 
 def _independent_rows(within: Floats, df: int) -> float:
@@ -100,7 +122,11 @@ def _independent_rows(within: Floats, df: int) -> float:
     products = within @ within.T
     trace = np.trace(products)
     excess = ((products**2).sum() - trace**2 / df) * df**2 / max((df - 1) * (df + 2), 1)
-    return float(np.clip(trace**2 / max(excess, 1e-300), 1, within.shape[1])) if df > 1 else 1.0
+    return (
+        float(np.clip(trace**2 / max(excess, 1e-300), 1, min(within.shape[1], _ROWS_FOR_EACH_DF * df)))
+        if df > 1
+        else 1.0
+    )
 
 
 def _z_of_f(f: float, above: float, below: float) -> float:

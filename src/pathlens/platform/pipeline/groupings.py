@@ -69,6 +69,11 @@ class Measured:
         """Samples with equal outcomes share a number."""
         return pd.factorize(self.cohort.outcome.values, use_na_sentinel=False)[0]
 
+    @property
+    def classes(self) -> Ints:
+        """The samples of a number or a time are all of one class."""
+        return self.outcomes * (self.cohort.outcome.kind == "classes")
+
     @cached_property
     def design(self) -> Floats:
         """``[sample, column]``: the outcome, and what is adjusted for already."""
@@ -94,8 +99,9 @@ class Measured:
         """Among the means of ``units``, which are the patients unless given. Other groupings may be adjusted for."""
         cells = crossing(self.cohort.groups if units is None else units, self.outcomes)
         design = np.column_stack([self.design, *map(indicators, beside)])
-        of_cells = pd.factorize(groups[np.unique(cells, return_index=True)[1]])[0]
-        return likeness_of(of_cells, group_means(self.rows.profiles, cells), group_means(design, cells))
+        firsts = np.unique(cells, return_index=True)[1]
+        means = group_means(self.rows.profiles, cells), group_means(design, cells)
+        return likeness_of(pd.factorize(groups[firsts])[0], *means, self.classes[firsts])
 
     def likeness_of_patients(self, groups: Ints, units: Ints | None = None) -> Likeness:
         """Beyond the two strongest factors, unless those leave nothing to test. More would take up the patients."""
@@ -147,9 +153,8 @@ class Measured:
 
     def fewest_patients(self, groups: Ints) -> int:
         """In any class; or in all, for a number or a time."""
-        outcome = self.cohort.outcome
-        classes = self.outcomes if outcome.kind == "classes" else np.zeros(len(groups), int)
-        return int(pd.Series(groups[outcome.known]).groupby(classes[outcome.known]).nunique().min())
+        known = self.cohort.outcome.known
+        return int(pd.Series(groups[known]).groupby(self.classes[known]).nunique().min())
 
     @property
     def patients_needed(self) -> int:

@@ -123,9 +123,15 @@ def _with_patients(measured: Measured, remarks: list[str]) -> Measured:
 
 
 def _is_credible(measured: Measured, labelling: Labelling, alike: Likeness, groups: Ints) -> bool:
-    """Ages and parts of names coincide in a few samples by chance. Such rare repeats must be beyond all doubt."""
-    are_usual = np.mean(np.bincount(groups)[groups] > 1) >= 0.5
-    return not measured.is_covariate(labelling) and (alike.is_real if are_usual else alike.z > _BEYOND_DOUBT)
+    """Ages and parts of names coincide in a few samples by chance. Such rare repeats must be beyond all doubt.
+
+    Names offer many accidental groupings, so a clean separation is not enough for those.
+    """
+    if measured.is_covariate(labelling):
+        return False
+    if np.mean(np.bincount(groups)[groups] > 1) < 0.5:
+        return alike.z > _BEYOND_DOUBT
+    return alike.is_real or labelling.column is not None
 
 
 def _too_few(measured: Measured, groups: Ints, labelling: Labelling) -> str:
@@ -144,15 +150,13 @@ def _with_alike_samples(measured: Measured) -> Measured:
     """Where no label shows repeats, the measurements may: as near-copies, or as runs of consecutive names."""
     cohort, design = measured.cohort, measured.design
     if factors := measured.telling_factors[:2]:
-        sides = [measured.outcomes] if cohort.outcome.kind == "classes" else []
-        design = np.column_stack([design, indicators(crossing(*sides, *factors))])
+        design = np.column_stack([design, indicators(crossing(measured.classes, *factors))])
     basis = span(design)
     # The more of a sample the design fits, the smaller its residual. Two small residuals are no sign of one patient.
     left = np.sqrt(np.maximum(1 - (basis**2).sum(1), 1e-6))[:, None]
     order = np.array(sorted(range(len(cohort.samples)), key=lambda at: _natural_key(cohort.samples[at])))
     runs = likeness.consecutive_runs(residuals(measured.rows.profiles, basis), order, measured.outcomes)
-    classes = measured.outcomes if cohort.outcome.kind == "classes" else np.zeros(len(order), int)
-    classes = np.where(left[:, 0] > 0.01, classes, classes.max() + 1 + np.arange(len(order)))
+    classes = np.where(left[:, 0] > 0.01, measured.classes, len(order) + np.arange(len(order)))
     copies = likeness.replicates(
         (residuals(likeness.profiles(measured.rows.levelled), basis) / left).astype(np.float32), classes
     )

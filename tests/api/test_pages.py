@@ -117,7 +117,10 @@ def test_each_class_has_its_own_directions_and_they_are_the_matrixs(explorer, th
     assert cells.set_index(["Id", "Comparison"]).loc[(leader["id"], "low vs the rest"), "q"] == leader["q"]
     assert {"down in low", "up in ill"} <= set(cells["Change"])
 
-    for name, words, colour in (("low", "↓ down in low", DOWN), ("", "↑ up in ill", UP)):
+    ways = {"down in low": ("↓ down in low", DOWN), "up in ill": ("↑ up in ill", UP)}
+    strongest = pathlens.upstream(run, REMODELING).nodes["change"][0]
+    for name, change in (("low", "down in low"), ("ill", "up in ill"), ("", strongest)):
+        words, colour = ways[change]
         explorer.open(run="three", node=REMODELING, **{"class": name})
         assert explorer.texts("#change .change") == [words]
         genes = dict(zip(explorer.texts("#genes .node text"), explorer.fills("#genes .node rect"), strict=True))

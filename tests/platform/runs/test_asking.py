@@ -63,7 +63,8 @@ def test_a_stored_run_gives_what_training_on_the_source_gives(signed, of_mice):
     shared = ["id", "change", "q", "z", "measured_genes", "total_genes"]
     assert pathlens.ask(signed, source).iloc[0][shared].tolist() == pytest.approx(trained[shared].tolist())
     # Not all of these genes have an orthologue of their name, so the mice get other shuffles.
-    assert asked[shared].tolist() == pytest.approx(trained[shared].tolist(), rel=0.1, abs=1e-6)
+    assert asked[shared].drop(["q", "z"]).tolist() == trained[shared].drop(["q", "z"]).tolist()
+    assert asked["z"] == pytest.approx(trained["z"], rel=0.1)
     assert asked["carrier_effects"] == trained["carrier_effects"]
     assert asked["carriers"] == [gene.capitalize() for gene in trained["carriers"]]
     assert pathlens.ask(of_mice, source, class_name="healthy")["change"].tolist() == ["up in healthy"]

@@ -4,10 +4,6 @@ LEAST_MEMBERS = 3
 """Fewer measured members are molecules, and not a pathway."""
 SHAPES = ((0.2, 0.15), (0.6, 0.8))
 """The (skew, share) of the two kinds of active pathway: a few members move far, or most move a little."""
-LEAST_HEAD = 0.02
-"""The first shape counts only the head of the list: as many molecules as are significant, or at least this share.
-Correlated noise seldom reaches the head, so it cannot hide a pathway whose members are all there.
-"""
 TYPICAL = (0.3, 0.3)
 """A shape between those two. It orders the leaders and names their carriers, where nothing is being tested."""
 STRATA = 10

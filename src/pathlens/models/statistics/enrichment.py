@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from scipy import sparse, special
 
-from pathlens.models.statistics.constants import LEAST_HEAD, SHAPES
+from pathlens.models.statistics.constants import LEAST_MEMBERS, SHAPES
 from pathlens.models.statistics.false_discovery import are_significant
 from pathlens.values.arrays import Floats, Ints
 
@@ -40,9 +40,14 @@ class Shape(NamedTuple):
 
 
 def shapes_for(z: Floats) -> tuple[Shape, Shape]:
-    """Those of a few strong members and of many weak ones, in a list of ``z``."""
+    """Those of a few strong members and of many weak ones, in a list of ``z``.
+
+    The first counts only as many ranks as there are significant molecules, if those could make a pathway. Correlated
+    noise seldom gets among them, so it cannot hide a pathway whose members are all there.
+    """
     few, many = SHAPES
-    return Shape(*few, max(float(are_significant(z).mean()) if len(z) else 0, LEAST_HEAD)), Shape(*many)
+    significant = int(are_significant(z).sum())
+    return Shape(*few, significant / len(z) if significant >= LEAST_MEMBERS else 1.0), Shape(*many)
 
 
 def ranks_of(z: Floats, wanted: Ints | slice = slice(None)) -> Ints:
